@@ -1,0 +1,87 @@
+package config
+
+import (
+	"encoding/json"
+	"net/url"
+	"slices"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/policy"
+)
+
+// Team finds a team by name.
+func (c *Config) Team(name string) (policy.Team, bool) {
+	if i := slices.IndexFunc(c.Teams, func(t policy.Team) bool { return t.Name == name }); i >= 0 {
+		return c.Teams[i], true
+	}
+	return policy.Team{}, false
+}
+
+// Cluster finds a cluster by name.
+func (c *Config) Cluster(name string) (Cluster, bool) {
+	if i := slices.IndexFunc(c.Clusters, func(cl Cluster) bool { return cl.Name == name }); i >= 0 {
+		return c.Clusters[i], true
+	}
+	return Cluster{}, false
+}
+
+// Membership returns a person's teams, and whether they have the platform role. Pass an empty address unless it is verified.
+func (c *Config) Membership(groups []string, verifiedEmail string) (teams []string, platform bool) {
+	teams = []string{}
+	for _, t := range c.Teams {
+		if t.Include(groups, verifiedEmail) {
+			teams = append(teams, t.Name)
+		}
+	}
+	return teams, c.Platform.Include(groups, verifiedEmail)
+}
+
+// Host is the portal's own host.
+func (c *Config) Host() string {
+	u, err := url.Parse(c.URL)
+	if err != nil {
+		return ""
+	}
+	return endpoint.CleanHost(u.Hostname())
+}
+
+// ChannelsFor returns the names of the channels that take a notice.
+func (c *Config) ChannelsFor(n endpoint.Notice) []string {
+	var names []string
+	for _, ch := range c.Notifications.Channels {
+		if ch.Wants(n) {
+			names = append(names, ch.Name)
+		}
+	}
+	return names
+}
+
+// ClassesOf lays the shared classes and then the cluster's own over those discovered. A refinement whose
+// class was not discovered comes back without a provider.
+func (c *Config) ClassesOf(cluster Cluster, discovered []endpoint.Class) []endpoint.Class {
+	layers := slices.Clone(discovered)
+	for _, shared := range c.Classes {
+		if policy.Selects(shared.ClusterSelector, cluster.Labels, map[string]string{"name": cluster.Name}) {
+			layers = append(layers, shared.Class)
+		}
+	}
+	var classes []endpoint.Class
+	for _, layer := range append(layers, cluster.Classes...) {
+		i := slices.IndexFunc(classes, func(have endpoint.Class) bool { return have.Name == layer.Name })
+		if i < 0 {
+			i, classes = len(classes), append(classes, endpoint.Class{})
+		}
+		overlay(&classes[i], layer)
+	}
+	return classes
+}
+
+// overlay copies the fields that layer sets. Going through JSON merges maps by key, replaces lists, and
+// shares no memory with the layer. Neither step can fail for this type.
+func overlay(class *endpoint.Class, layer endpoint.Class) {
+	if layer.Provider != "" && class.Provider != "" && layer.Provider != class.Provider {
+		*class = endpoint.Class{} // Nothing that was said of another provider holds for this one.
+	}
+	data, _ := json.Marshal(layer)
+	_ = json.Unmarshal(data, class)
+}

@@ -1,0 +1,107 @@
+package endpoint
+
+import "slices"
+
+// Cloud is where a cluster runs, as far as its nodes tell.
+type Cloud string
+
+// The clouds. The zero value is bare metal or unknown.
+const (
+	AWS   Cloud = "aws"
+	Azure Cloud = "azure"
+	GCP   Cloud = "gcp"
+)
+
+// Controller is something that discovery found at work on a cluster.
+type Controller string
+
+// The controllers. Ingress and Gateway controllers show in IngressClasses and Gateways.
+const (
+	ControllerAWSLB       Controller = "aws-load-balancer-controller"
+	ControllerEKSAuto     Controller = "eks-auto-mode"
+	ControllerMetalLB     Controller = "metallb"
+	ControllerK3sLB       Controller = "k3s-servicelb"
+	ControllerOtherLB     Controller = "other-load-balancer" // Some LoadBalancer Service has an address.
+	ControllerCertManager Controller = "cert-manager"
+	ControllerExternalDNS Controller = "external-dns"
+)
+
+// Facts is what discovery learned about a cluster.
+type Facts struct {
+	Version string `json:"version"`
+	Minor   int    `json:"minor" doc:"34 for Kubernetes 1.34."`
+	Cloud   Cloud  `json:"cloud,omitempty"`
+	Region  string `json:"region,omitempty"`
+	// Distribution is minikube, kind, k3s or empty.
+	Distribution string `json:"distribution,omitempty"`
+	// APIs holds the served kinds that matter to Portico, as "networking.k8s.io/v1/Ingress" or "v1/Service".
+	APIs           []string       `json:"apis"`
+	Controllers    []Controller   `json:"controllers,omitempty"`
+	IngressClasses []IngressClass `json:"ingressClasses,omitempty"`
+	Gateways       []Gateway      `json:"gateways,omitempty"`
+	Pools          []Pool         `json:"pools,omitempty"`
+	Issuers        []Issuer       `json:"issuers,omitempty"`
+	// MissingRights holds what the portal needs and lacks, as "list nodes".
+	MissingRights []string `json:"missingRights,omitempty"`
+	// Unread holds the kinds that could not be listed. An empty list of such a kind proves nothing.
+	Unread []string `json:"unread,omitempty"`
+}
+
+// Serves reports whether the cluster serves a kind at a version.
+func (f Facts) Serves(apiVersion, kind string) bool {
+	return slices.Contains(f.APIs, apiVersion+"/"+kind)
+}
+
+// Runs reports whether a controller was found.
+func (f Facts) Runs(c Controller) bool { return slices.Contains(f.Controllers, c) }
+
+// Read reports whether every object of a kind was seen.
+func (f Facts) Read(kind string) bool { return !slices.Contains(f.Unread, kind) }
+
+// IngressClass is an IngressClass with the AWS IngressClassParams that it points at.
+type IngressClass struct {
+	Name       string `json:"name"`
+	Controller string `json:"controller"`
+	Default    bool   `json:"default,omitempty"`
+	// Overrides holds the fields of the params that beat annotations, by their own names, such as scheme or group.
+	Overrides Options `json:"overrides,omitempty"`
+	// NamespaceSelector is the params' label selector in kubectl syntax. Empty admits all.
+	NamespaceSelector string `json:"namespaceSelector,omitempty"`
+}
+
+// Gateway is a Gateway API Gateway.
+type Gateway struct {
+	Namespace  string     `json:"namespace"`
+	Name       string     `json:"name"`
+	Class      string     `json:"class"`
+	Programmed bool       `json:"programmed"`
+	Listeners  []Listener `json:"listeners"`
+}
+
+// Listener is one listener of a Gateway.
+type Listener struct {
+	Name     string `json:"name"`
+	Hostname string `json:"hostname,omitempty"`
+	Port     int32  `json:"port"`
+	Protocol string `json:"protocol"`
+	// From is Same, All or Selector. Selector is in kubectl syntax.
+	From     string   `json:"from"`
+	Selector string   `json:"selector,omitempty"`
+	Kinds    []string `json:"kinds,omitempty"`
+}
+
+// Pool is a MetalLB address pool.
+type Pool struct {
+	Name       string   `json:"name"`
+	Addresses  []string `json:"addresses"`
+	AutoAssign bool     `json:"autoAssign"`
+	// Namespaces may draw from the pool. Empty means all.
+	Namespaces []string `json:"namespaces,omitempty"`
+}
+
+// Issuer is a cert-manager Issuer or, without a namespace, a ClusterIssuer.
+type Issuer struct {
+	Name      string `json:"name"`
+	Namespace string `json:"namespace,omitempty"`
+	Ready     bool   `json:"ready"`
+}

@@ -1,0 +1,72 @@
+package endpoint
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Severity ranks a finding. Only errors stop a request.
+type Severity string
+
+// The severities.
+const (
+	SeverityError   Severity = "error"
+	SeverityWarning Severity = "warning"
+	SeverityInfo    Severity = "info"
+)
+
+// CodeNotChecked marks a check that could not run. A request that has one is never approved automatically.
+const CodeNotChecked = "not-checked"
+
+// Finding is one thing that a check has to say about a spec or a manifest.
+type Finding struct {
+	Code     string   `json:"code" doc:"Stable and kebab-case."`
+	Severity Severity `json:"severity" enum:"error,warning,info"`
+	Message  string   `json:"message"`
+	Fix      string   `json:"fix"`
+	Field    string   `json:"field" doc:"The spec field, such as routes[0].port or options.targetType."`
+	File     string   `json:"file,omitempty"`
+	Line     int      `json:"line,omitempty"`
+}
+
+// Errorf makes a finding that stops a request.
+func Errorf(code, field, format string, args ...any) Finding {
+	return Finding{Code: code, Severity: SeverityError, Field: field, Message: fmt.Sprintf(format, args...)}
+}
+
+// Warnf makes a finding that the requester and the approver should weigh.
+func Warnf(code, field, format string, args ...any) Finding {
+	return Finding{Code: code, Severity: SeverityWarning, Field: field, Message: fmt.Sprintf(format, args...)}
+}
+
+// Infof makes a finding that only informs.
+func Infof(code, field, format string, args ...any) Finding {
+	return Finding{Code: code, Severity: SeverityInfo, Field: field, Message: fmt.Sprintf(format, args...)}
+}
+
+// WithFix returns the finding with what to do about it.
+func (f Finding) WithFix(format string, args ...any) Finding {
+	f.Fix = fmt.Sprintf(format, args...)
+	return f
+}
+
+// Findings is a list of findings.
+type Findings []Finding
+
+// Add appends findings.
+func (fs *Findings) Add(more ...Finding) { *fs = append(*fs, more...) }
+
+// Of returns the findings of one severity.
+func (fs Findings) Of(s Severity) Findings {
+	return slices.DeleteFunc(slices.Clone(fs), func(f Finding) bool { return f.Severity != s })
+}
+
+// HasErrors reports whether any finding stops a request.
+func (fs Findings) HasErrors() bool {
+	return slices.ContainsFunc(fs, func(f Finding) bool { return f.Severity == SeverityError })
+}
+
+// Has reports whether a finding has the code.
+func (fs Findings) Has(code string) bool {
+	return slices.ContainsFunc(fs, func(f Finding) bool { return f.Code == code })
+}

@@ -1,0 +1,78 @@
+package endpoint
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Normalize returns the spec in its one spelling, so that equal intent compares equal. It never drops or
+// guesses at anything that Validate should refuse.
+func (s Spec) Normalize() Spec {
+	s = s.Clone()
+	for _, field := range []*string{&s.Name, &s.Team, &s.Cluster, &s.Namespace, &s.Class, &s.Reason} {
+		*field = strings.TrimSpace(*field)
+	}
+	s.Reason = strings.ReplaceAll(s.Reason, "\r\n", "\n")
+	s.Exposure = oneOf(s.Exposure, Public, Internal)
+
+	var hosts []string
+	for _, raw := range s.Hosts {
+		if host := CleanHost(raw); !slices.Contains(hosts, host) {
+			hosts = append(hosts, host)
+		}
+	}
+	s.Hosts = hosts
+	for i := range s.Routes {
+		s.Routes[i].normalize()
+	}
+	for i := range s.Ports {
+		p := &s.Ports[i]
+		p.Name, p.Service = strings.TrimSpace(p.Name), strings.TrimSpace(p.Service)
+		if p.Protocol = oneOf(p.Protocol, TCP, UDP); p.Protocol == "" {
+			p.Protocol = TCP
+		}
+	}
+	if t := s.TLS; t != nil {
+		t.Secret, t.Issuer = strings.TrimSpace(t.Secret), strings.TrimSpace(t.Issuer)
+		if t.IssuerKind = oneOf(t.IssuerKind, "ClusterIssuer", "Issuer"); t.IssuerKind == "ClusterIssuer" {
+			t.IssuerKind = ""
+		}
+	}
+	if s.DNS != nil && *s.DNS == (DNS{}) {
+		s.DNS = nil
+	}
+	maps.DeleteFunc(s.Options, func(_ string, v Value) bool { return v.IsZero() })
+	if s.ExpiresAt != nil {
+		s.ExpiresAt = new(s.ExpiresAt.UTC().Truncate(time.Second))
+	}
+	return s
+}
+
+func (r *Route) normalize() {
+	r.Host, r.Path, r.Service = CleanHost(r.Host), strings.TrimSpace(r.Path), strings.TrimSpace(r.Service)
+	if r.PathType = oneOf(r.PathType, PathPrefix, PathExact); r.PathType == PathPrefix {
+		r.PathType = ""
+	}
+	if r.Path == "" && r.GRPC == nil {
+		r.Path = "/"
+	}
+	for i := range r.Backends {
+		r.Backends[i].Service = strings.TrimSpace(r.Backends[i].Service)
+	}
+	if r.Redirect != nil {
+		r.Redirect.Scheme, r.Redirect.Host = oneOf(r.Redirect.Scheme, "http", "https"), CleanHost(r.Redirect.Host)
+	}
+}
+
+// oneOf returns the known value that v spells in any letter case, or else v.
+func oneOf[T ~string](v T, known ...T) T {
+	v = T(strings.TrimSpace(string(v)))
+	for _, k := range known {
+		if strings.EqualFold(string(v), string(k)) {
+			return k
+		}
+	}
+	return v
+}

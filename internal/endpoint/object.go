@@ -1,0 +1,116 @@
+package endpoint
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strconv"
+	"time"
+)
+
+// The marks that the worker puts on every object it owns. They are a stored format: never rename one.
+const (
+	FieldManager       = "portico"
+	LabelManagedBy     = "app.kubernetes.io/managed-by"
+	LabelEndpointID    = "portico.dev/endpoint-id"
+	LabelInstallation  = "portico.dev/installation"
+	AnnotationRevision = "portico.dev/revision"
+)
+
+// Object is a Kubernetes object as Portico renders it. Its spec stays JSON, so that a stored request
+// is applied byte for byte by later versions too.
+type Object struct {
+	APIVersion string          `json:"apiVersion"`
+	Kind       string          `json:"kind"`
+	Metadata   Metadata        `json:"metadata"`
+	Spec       json.RawMessage `json:"spec,omitempty"`
+}
+
+// Metadata is the part of an object's metadata that Portico renders.
+type Metadata struct {
+	Name        string            `json:"name"`
+	Namespace   string            `json:"namespace,omitempty"`
+	Labels      map[string]string `json:"labels,omitempty"`
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+// NewObject builds an object from a typed spec.
+func NewObject[S any](apiVersion, kind string, meta Metadata, spec S) Object {
+	return Object{APIVersion: apiVersion, Kind: kind, Metadata: meta, Spec: mustJSON(spec)}
+}
+
+// Decode reads an object's spec or status into its type. Absent JSON gives the zero value.
+func Decode[T any](raw json.RawMessage) (T, error) {
+	var v T
+	if len(raw) == 0 {
+		return v, nil
+	}
+	err := json.Unmarshal(raw, &v)
+	return v, err
+}
+
+// Ref identifies the object.
+func (o Object) Ref() Ref {
+	return Ref{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Metadata.Namespace, Name: o.Metadata.Name}
+}
+
+// Marked returns a copy that carries the marks of ownership.
+func (o Object) Marked(installation, endpointID string, revision int) Object {
+	labels := map[string]string{}
+	maps.Copy(labels, o.Metadata.Labels)
+	labels[LabelManagedBy], labels[LabelEndpointID], labels[LabelInstallation] = FieldManager, endpointID, installation
+	annotations := map[string]string{}
+	maps.Copy(annotations, o.Metadata.Annotations)
+	annotations[AnnotationRevision] = strconv.Itoa(revision)
+	o.Metadata.Labels, o.Metadata.Annotations = labels, annotations
+	return o
+}
+
+// Ref identifies an object on a cluster. With a UID it means that one incarnation only.
+type Ref struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Namespace  string `json:"namespace,omitempty"`
+	Name       string `json:"name"`
+	UID        string `json:"uid,omitempty"`
+}
+
+// SameName reports whether two refs name the same place, whatever their UIDs.
+func (r Ref) SameName(o Ref) bool {
+	return r.Kind == o.Kind && r.Namespace == o.Namespace && r.Name == o.Name
+}
+
+func (r Ref) String() string { return fmt.Sprintf("%s %s/%s", r.Kind, r.Namespace, r.Name) }
+
+// Live is an object as a cluster holds it.
+type Live struct {
+	Object
+	UID             string
+	ResourceVersion string
+	Generation      int64
+	CreatedAt       time.Time
+	DeletedAt       *time.Time
+	Finalizers      []string
+	Managers        []string // Field managers, without those that only write status.
+	Status          json.RawMessage
+}
+
+// Ref identifies this incarnation of the object.
+func (l Live) Ref() Ref {
+	ref := l.Object.Ref()
+	ref.UID = l.UID
+	return ref
+}
+
+// Event is one line of an endpoint's timeline: a cluster's Event, or a step that the portal took.
+type Event struct {
+	Key     string    `json:"key" doc:"Stays the same while the event repeats."`
+	Object  Ref       `json:"object,omitzero" required:"false"`
+	Source  string    `json:"source" doc:"The reporting controller, or portico."`
+	Warning bool      `json:"warning"`
+	Reason  string    `json:"reason"`
+	Message string    `json:"message"`
+	Count   int       `json:"count"`
+	FirstAt time.Time `json:"firstAt"`
+	LastAt  time.Time `json:"lastAt"`
+}

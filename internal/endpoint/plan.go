@@ -1,0 +1,52 @@
+package endpoint
+
+// Plan is a rendered spec, with everything that it was rendered from. A request stores it, so it is a
+// stored format: add fields, never rename one.
+type Plan struct {
+	Summary string    `json:"summary"`
+	Objects []Object  `json:"objects"` // The main object, which carries the endpoint's name, comes first.
+	Class   Class     `json:"class"`
+	Options Options   `json:"options,omitempty"`  // In effect: the table's defaults, the class's, the spec's, then the locked.
+	Backing []Service `json:"services,omitempty"` // The backend Services as they were.
+	Claims  []Claim   `json:"claims,omitempty"`
+
+	// Dedicated is set when the endpoint has a load balancer of its own.
+	Dedicated bool `json:"dedicated,omitempty"`
+	// Restricted is set when only listed sources may connect, so that a probe proves nothing.
+	Restricted bool `json:"restricted,omitempty"`
+	// HTTPS is set when the endpoint's HTTP routes are served over TLS.
+	HTTPS bool `json:"https,omitempty"`
+	// WantAddress is the literal address that was asked for. Any other one is a failure.
+	WantAddress string `json:"wantAddress,omitempty"`
+	// DNSName is a name that the cloud gives but never reports.
+	DNSName string `json:"dnsName,omitempty"`
+
+	// Adopt is the existing object, with its UID, that this endpoint took or takes over.
+	Adopt *Ref `json:"adopt,omitempty"`
+	// KeepService makes a deletion turn the adopted Service into a ClusterIP one, since others may call it.
+	KeepService bool `json:"keepService,omitempty"`
+}
+
+// ClaimKind is a kind of thing that endpoints compete for.
+type ClaimKind string
+
+// The kinds. Hosts and shared addresses belong to one team, the others to one endpoint.
+const (
+	ClaimHost     ClaimKind = "host"
+	ClaimRoute    ClaimKind = "route"
+	ClaimDNS      ClaimKind = "dns"
+	ClaimAddress  ClaimKind = "address"
+	ClaimNodePort ClaimKind = "nodeport"
+)
+
+// Claim reserves something for an endpoint.
+type Claim struct {
+	Kind ClaimKind `json:"kind"`
+	// Key includes the scope, such as the cluster for a node port.
+	Key string `json:"key"`
+	// Shared lets other endpoints of the same team hold the claim too, if theirs is shared as well.
+	Shared bool `json:"shared,omitempty"`
+	// Field is where the spec asks for it, and Label how a message names it: "node port 30080".
+	Field string `json:"field"`
+	Label string `json:"label"`
+}

@@ -1,0 +1,142 @@
+package endpoint
+
+import "time"
+
+// RequestKind is what a request proposes.
+type RequestKind string
+
+// The kinds. Adopt is a create over an object that exists; release is a delete that leaves the objects running.
+const (
+	KindCreate  RequestKind = "create"
+	KindChange  RequestKind = "change"
+	KindDelete  RequestKind = "delete"
+	KindAdopt   RequestKind = "adopt"
+	KindRelease RequestKind = "release"
+)
+
+// Ends reports whether approval ends the endpoint.
+func (k RequestKind) Ends() bool { return k == KindDelete || k == KindRelease }
+
+// RequestState is where a request stands.
+type RequestState string
+
+// The states. A request with changes requested keeps its claims until an edit supersedes it.
+const (
+	RequestPending          RequestState = "pending"
+	RequestChangesRequested RequestState = "changes_requested"
+	RequestApproved         RequestState = "approved"
+	RequestRejected         RequestState = "rejected"
+	RequestWithdrawn        RequestState = "withdrawn"
+	RequestSuperseded       RequestState = "superseded"
+)
+
+// Open reports whether the request still blocks others on its endpoint.
+func (s RequestState) Open() bool { return s == RequestPending || s == RequestChangesRequested }
+
+// Origin says what opened a request, when that was not a plain edit.
+type Origin string
+
+// The origins.
+const (
+	OriginRollback  Origin = "rollback"
+	OriginRollout   Origin = "rollout"
+	OriginExpiry    Origin = "expiry"
+	OriginExtension Origin = "extension"
+)
+
+// Request proposes one step in an endpoint's life. Its spec and plan never change.
+type Request struct {
+	ID           string       `json:"id"`
+	EndpointID   string       `json:"endpointId"`
+	Kind         RequestKind  `json:"kind" enum:"create,change,delete,adopt,release"`
+	State        RequestState `json:"state" enum:"pending,changes_requested,approved,rejected,withdrawn,superseded"`
+	Origin       Origin       `json:"origin,omitempty"`
+	BaseRevision int          `json:"baseRevision"`
+	Revision     int          `json:"revision,omitempty" doc:"The revision that approval made."`
+	Requester    string       `json:"requester"`
+	RequesterID  string       `json:"requesterId"`
+	Spec         Spec         `json:"spec"`
+	Preview
+	Approvals []Approval `json:"approvals"`
+	DecidedBy string     `json:"decidedBy,omitempty"`
+	Comment   string     `json:"comment,omitempty" doc:"What was said when the request was closed or sent back."`
+	CreatedAt time.Time  `json:"createdAt"`
+	DecidedAt *time.Time `json:"decidedAt,omitempty"`
+	Plan      Plan       `json:"-"`
+}
+
+// Preview is what a requester and an approver see before anything happens.
+type Preview struct {
+	Summary  string    `json:"summary" doc:"One sentence on what will exist."`
+	Objects  []Object  `json:"objects"`
+	Findings Findings  `json:"findings"`
+	Impact   Impact    `json:"impact"`
+	Policy   Decision  `json:"policy"`
+	Cost     *Estimate `json:"cost,omitempty"`
+	Diff     *Diff     `json:"diff,omitempty" doc:"Against the live revision, or the object being adopted."`
+}
+
+// Impact is what a request does to traffic.
+type Impact struct {
+	BecomesPublic bool     `json:"becomesPublic" doc:"The endpoint is new and public, or was internal."`
+	Replaces      bool     `json:"replaces" doc:"The load balancer is replaced: an outage and a new address."`
+	Reasons       []string `json:"reasons,omitempty" doc:"Why it is replaced."`
+	Text          string   `json:"text" doc:"The impact in words."`
+}
+
+// Diff holds unified diffs of YAML. An empty one means no change.
+type Diff struct {
+	Spec    string `json:"spec"`
+	Objects string `json:"objects"`
+}
+
+// Estimate is a monthly base price from the prices that the platform team set. It leaves out traffic.
+type Estimate struct {
+	Monthly  float64 `json:"monthly"`
+	Currency string  `json:"currency"`
+	Text     string  `json:"text"`
+}
+
+// Outcome is what policy makes of a request.
+type Outcome string
+
+// The outcomes.
+const (
+	OutcomeApprove Outcome = "approve"
+	OutcomeReview  Outcome = "review"
+	OutcomeDeny    Outcome = "deny"
+)
+
+// Decision is the rule that applies to a request, and who will be asked.
+type Decision struct {
+	Outcome   Outcome  `json:"outcome,omitempty" enum:"approve,review,deny" doc:"Absent while the spec has errors."`
+	Rule      string   `json:"rule,omitempty" doc:"Empty when no rule matched."`
+	Approvals int      `json:"approvals,omitempty"`
+	Groups    []string `json:"groups,omitempty" doc:"Who may approve. Empty means the platform team."`
+	Text      string   `json:"text" doc:"The decision in words."`
+}
+
+// Approval is one person's yes.
+type Approval struct {
+	UserID    string    `json:"userId"`
+	By        string    `json:"by"`
+	Groups    []string  `json:"-"` // The approver's groups at that time.
+	Platform  bool      `json:"-"`
+	Comment   string    `json:"comment,omitempty"`
+	Emergency bool      `json:"emergency,omitempty"`
+	At        time.Time `json:"at"`
+}
+
+// Comment is one entry in a request's thread.
+type Comment struct {
+	ID     int64     `json:"id"`
+	Author string    `json:"author"`
+	Body   string    `json:"body"`
+	At     time.Time `json:"at"`
+}
+
+// LowRisk reports whether the request may be approved in a batch, without being opened.
+func (r Request) LowRisk() bool {
+	return !r.Impact.BecomesPublic && !r.Impact.Replaces && (r.Kind == KindCreate || r.Kind == KindChange) &&
+		len(r.Findings.Of(SeverityWarning)) == 0
+}

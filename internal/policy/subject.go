@@ -1,0 +1,80 @@
+package policy
+
+import (
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// Subject is a request as policy sees it.
+type Subject struct {
+	Kind          endpoint.RequestKind
+	Origin        endpoint.Origin
+	Requester     string
+	Spec          endpoint.Spec
+	Plan          endpoint.Plan
+	Impact        endpoint.Impact
+	Findings      endpoint.Findings
+	Team          Team
+	ClusterLabels map[string]string
+	Now           time.Time
+}
+
+// The names in these tags are what rules are written against: add, never rename.
+
+type requestVar struct {
+	Kind      string            `cel:"kind"`
+	Origin    string            `cel:"origin"`
+	Requester string            `cel:"requester"`
+	Name      string            `cel:"name"`
+	Namespace string            `cel:"namespace"`
+	Class     string            `cel:"class"`
+	Provider  string            `cel:"provider"`
+	Exposure  string            `cel:"exposure"`
+	Hosts     []string          `cel:"hosts"`
+	Ports     []int64           `cel:"ports"`
+	Options   map[string]string `cel:"options"`
+	TLS       bool              `cel:"tls"`
+	Dedicated bool              `cel:"dedicated"`
+	Expires   bool              `cel:"expires"`
+	Lifetime  time.Duration     `cel:"lifetime"`
+	Warnings  []string          `cel:"warnings"`
+}
+
+type impactVar struct {
+	BecomesPublic bool `cel:"becomesPublic"`
+	Replaces      bool `cel:"replaces"`
+}
+
+type namedVar struct {
+	Name   string            `cel:"name"`
+	Labels map[string]string `cel:"labels"`
+}
+
+// variables is a loose map because that is what CEL takes.
+func (s Subject) variables() map[string]any {
+	r := requestVar{
+		Kind: string(s.Kind), Origin: string(s.Origin), Requester: s.Requester,
+		Name: s.Spec.Name, Namespace: s.Spec.Namespace, Class: s.Spec.Class, Provider: s.Plan.Class.Provider,
+		Exposure: string(s.Spec.Exposure), Hosts: s.Spec.Hosts, Options: map[string]string{},
+		TLS: s.Plan.HTTPS, Dedicated: s.Plan.Dedicated, Expires: s.Spec.ExpiresAt != nil,
+	}
+	if r.Expires {
+		r.Lifetime = s.Spec.ExpiresAt.Sub(s.Now)
+	}
+	for _, p := range s.Spec.Ports {
+		r.Ports = append(r.Ports, int64(p.Port))
+	}
+	for name, v := range s.Plan.Options {
+		r.Options[name] = v.String()
+	}
+	for _, f := range s.Findings.Of(endpoint.SeverityWarning) {
+		r.Warnings = append(r.Warnings, f.Code)
+	}
+	return map[string]any{
+		"request": r,
+		"impact":  impactVar{s.Impact.BecomesPublic, s.Impact.Replaces},
+		"team":    namedVar{s.Team.Name, s.Team.Labels},
+		"cluster": namedVar{s.Spec.Cluster, s.ClusterLabels},
+	}
+}

@@ -1,0 +1,91 @@
+package policy
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// Members names people by the identity provider's groups or by verified e-mail address.
+type Members struct {
+	Groups []string `json:"groups,omitempty"`
+	// Emails may hold *@example.com for a whole domain.
+	Emails []string `json:"emails,omitempty"`
+}
+
+// Include reports whether a person is a member. Pass an empty address unless it is verified.
+func (m Members) Include(groups []string, verifiedEmail string) bool {
+	if slices.ContainsFunc(m.Groups, func(g string) bool { return slices.Contains(groups, g) }) {
+		return true
+	}
+	at := strings.LastIndex(verifiedEmail, "@")
+	return at > 0 && slices.ContainsFunc(m.Emails, func(e string) bool {
+		return sameASCII(e, verifiedEmail) || sameASCII(e, "*"+verifiedEmail[at:])
+	})
+}
+
+// sameASCII ignores letter case, but not the look-alikes that Unicode folding maps onto ASCII, which are longer.
+func sameASCII(a, b string) bool { return len(a) == len(b) && strings.EqualFold(a, b) }
+
+// Team is a team with its rights. It is also the shape of a team in portal.yaml.
+type Team struct {
+	Name string `json:"name"`
+	Members
+	// Labels are for policy rules.
+	Labels map[string]string `json:"labels,omitempty"`
+	// Namespaces are names or globs. NamespaceSelector adds those whose labels match.
+	Namespaces        []string `json:"namespaces,omitempty"`
+	NamespaceSelector string   `json:"namespaceSelector,omitempty"`
+	// ClusterSelector and ClassSelector narrow what the team may use. Empty allows all.
+	ClusterSelector string `json:"clusterSelector,omitempty"`
+	ClassSelector   string `json:"classSelector,omitempty"`
+	// Hosts are the names that the team may claim. *.example.com covers any depth, and * covers everything.
+	Hosts []string `json:"hosts,omitempty"`
+	Quota Quota    `json:"quota,omitzero"`
+}
+
+// MayUseNamespace reports whether a namespace with these labels is the team's.
+func (t Team) MayUseNamespace(name string, namespaceLabels map[string]string) bool {
+	return t.NamesNamespace(name) || t.NamespaceSelector != "" && namespaceLabels != nil && Selects(t.NamespaceSelector, namespaceLabels)
+}
+
+// NamesNamespace reports whether a namespace is the team's by name or glob, whatever its labels.
+func (t Team) NamesNamespace(name string) bool {
+	return slices.ContainsFunc(t.Namespaces, func(glob string) bool {
+		ok, _ := path.Match(glob, name) // Globs are checked on load.
+		return ok
+	})
+}
+
+// MayUseCluster reports whether the team may use a cluster.
+func (t Team) MayUseCluster(name string, clusterLabels map[string]string) bool {
+	return Selects(t.ClusterSelector, clusterLabels, map[string]string{"name": name})
+}
+
+// MayUseClass reports whether the team may use a class.
+func (t Team) MayUseClass(c endpoint.Class) bool {
+	return Selects(t.ClassSelector, c.Labels, map[string]string{"name": c.Name, "provider": c.Provider})
+}
+
+// MayUseHost reports whether a cleaned host lies within the team's names.
+func (t Team) MayUseHost(host string) bool {
+	return slices.ContainsFunc(t.Hosts, func(pattern string) bool { return endpoint.HostCovers(pattern, host) })
+}
+
+// Selects reports whether a selector in kubectl syntax matches the union of label sets, of which later ones win.
+// An empty selector matches everything, and a malformed one nothing.
+func Selects(selector string, sets ...map[string]string) bool {
+	if selector == "" {
+		return true
+	}
+	parsed, err := labels.Parse(selector)
+	var all labels.Set
+	for _, set := range sets {
+		all = labels.Merge(all, set)
+	}
+	return err == nil && parsed.Matches(all)
+}

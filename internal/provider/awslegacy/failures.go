@@ -1,0 +1,5 @@
+package awslegacy
+
+import "github.com/portico-portal/portico/internal/provider"
+
+var failures []provider.Failure

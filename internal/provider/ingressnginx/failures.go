@@ -1,0 +1,5 @@
+package ingressnginx
+
+import "github.com/portico-portal/portico/internal/provider"
+
+var failures []provider.Failure
