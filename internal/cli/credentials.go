@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// credentials say which portal the client commands talk to, and as whom.
+type credentials struct {
+	URL   string `json:"url"`
+	Token string `json:"token"`
+}
+
+// credentialsPath is where "portal login" keeps its result.
+func credentialsPath() (string, error) {
+	if path := os.Getenv("PORTAL_CREDENTIALS"); path != "" {
+		return path, nil
+	}
+	dir, err := os.UserConfigDir()
+	if err != nil {
+		return "", fmt.Errorf("find a place for credentials (set PORTAL_CREDENTIALS to choose one): %w", err)
+	}
+	return filepath.Join(dir, "portico", "credentials.json"), nil
+}
+
+// savedCredentials reads the credentials file. A missing file gives the zero value.
+func savedCredentials() (credentials, error) {
+	var saved credentials
+	path, err := credentialsPath()
+	if err != nil {
+		return saved, err
+	}
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return saved, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(data, &saved)
+	}
+	if err != nil {
+		return saved, fmt.Errorf("read %s (run \"portal login\" to replace it): %w", path, err)
+	}
+	return saved, nil
+}
+
+// loadCredentials prefers the environment to the file. A saved token goes only to the portal that issued it.
+func loadCredentials() (credentials, error) {
+	c := credentials{
+		URL:   strings.TrimRight(strings.TrimSpace(os.Getenv("PORTAL_URL")), "/"),
+		Token: strings.TrimSpace(os.Getenv("PORTAL_TOKEN")),
+	}
+	if c.URL != "" && c.Token != "" {
+		return c, nil
+	}
+	saved, err := savedCredentials()
+	if err != nil {
+		return c, err
+	}
+	saved.URL = strings.TrimRight(saved.URL, "/")
+	if c.URL = cmp.Or(c.URL, saved.URL); c.URL == "" {
+		return c, errors.New(`no portal is set: run "portal login URL", or set PORTAL_URL and PORTAL_TOKEN`)
+	}
+	if c.Token == "" && c.URL == saved.URL {
+		c.Token = saved.Token
+	}
+	if c.Token == "" {
+		return c, fmt.Errorf(`no token for %s: run "portal login %[1]s", or set PORTAL_TOKEN`, c.URL)
+	}
+	return c, nil
+}

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/yaml"
+)
+
+// The values of --output that every command understands.
+const (
+	formatText = "text"
+	formatJSON = "json"
+	formatYAML = "yaml"
+)
+
+// choice is a flag that takes one of a few values.
+type choice struct {
+	value   string
+	allowed []string
+}
+
+func (c *choice) String() string { return c.value }
+func (c *choice) Type() string   { return strings.Join(c.allowed, "|") }
+
+func (c *choice) Set(value string) error {
+	value = strings.ToLower(value)
+	if !slices.Contains(c.allowed, value) {
+		return fmt.Errorf("use one of %s", strings.Join(c.allowed, ", "))
+	}
+	c.value = value
+	return nil
+}
+
+// addChoiceFlag adds a flag that takes one of the allowed values, and completes them.
+func addChoiceFlag(cmd *cobra.Command, name, shorthand, value, usage string, allowed ...string) *choice {
+	c := &choice{value: value, allowed: allowed}
+	cmd.Flags().VarP(c, name, shorthand, usage)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)))
+	return c
+}
+
+// output is the --output flag.
+type output struct{ *choice }
+
+// addOutputFlag adds -o with text, json, yaml and the command's own formats.
+func addOutputFlag(cmd *cobra.Command, more ...string) output {
+	allowed := append([]string{formatText, formatJSON, formatYAML}, more...)
+	return output{addChoiceFlag(cmd, "output", "o", formatText, "output format", allowed...)}
+}
+
+// structured reports whether the output is for a program.
+func (o output) structured() bool { return o.value != formatText }
+
+// print writes value as JSON or YAML or, for text, what the text function returns.
+func (o output) print(w io.Writer, value any, text func() string) error {
+	switch o.value {
+	case formatJSON:
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(value)
+	case formatYAML:
+		data, err := yaml.Marshal(value)
+		if err != nil {
+			return err
+		}
+		_, err = w.Write(data)
+		return err
+	default:
+		_, err := io.WriteString(w, text())
+		return err
+	}
+}
