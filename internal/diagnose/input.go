@@ -1,0 +1,146 @@
+// Package diagnose turns what was seen on a cluster into an endpoint's checks, phase and diagnosis, and
+// explains controllers' messages. It does no I/O and reads no clock.
+package diagnose
+
+import (
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// Input is everything known about one endpoint's latest approved revision.
+type Input struct {
+	Spec endpoint.Spec
+	Plan endpoint.Plan
+	// Kind is that of the request which made the revision.
+	Kind     endpoint.RequestKind
+	Revision int
+	// Approval is the evidence of the approved check. Empty keeps that of Previous.
+	Approval string
+	// Previous is the stored status, which may describe an older revision.
+	Previous endpoint.Status
+	Apply    Apply
+
+	// Objects holds the endpoint's own objects that exist. During a deletion, those that have yet to go.
+	Objects []endpoint.Live
+	// Related holds the objects that controllers report on instead: the class's Gateway, and the endpoint's
+	// TargetGroupBindings, Certificate, CertificateRequests, Challenges and ManagedCertificate.
+	Related []endpoint.Live
+	// Nodes holds the addresses at which node ports are served.
+	Nodes []string
+	// Backends counts the ready backends of each Service that BackendServices names. A Service that is not in
+	// the map could not be counted.
+	Backends map[string]int
+	// Events holds the stored events of Objects and Related, in any order. The portal's own are ignored.
+	Events []endpoint.Event
+	// Drift holds the differences that stay unrepaired.
+	Drift []endpoint.Drift
+
+	// DNS holds the latest answers for the names in Result.Resolve.
+	DNS map[string]Lookup
+	// Probe is the latest result for Result.Probe. One for another target is ignored.
+	Probe *ProbeResult
+
+	// Facts is nil until the cluster has been discovered.
+	Facts *endpoint.Facts
+	// Classes are those that the team may use on the cluster, which a remedy may switch to.
+	Classes []endpoint.Class
+	Now     time.Time
+}
+
+// ApplyState says how far writing, or removing, a revision's objects has come.
+type ApplyState int
+
+// The states.
+const (
+	// ApplyPending means that no attempt has ended yet.
+	ApplyPending ApplyState = iota
+	// ApplyDone means that the cluster accepted every write or delete.
+	ApplyDone
+	// ApplyRetrying means that the last attempt failed in a way that may pass: a timeout, a missing right, a quota.
+	ApplyRetrying
+	// ApplyRefused means that the cluster will never accept the objects as they are.
+	ApplyRefused
+	// ApplyForeign means that an object which the portal does not own has the name.
+	ApplyForeign
+	// ApplyHeld means that the portal chose not to write, and Message says why: the team lost its right to the
+	// namespace, or the cluster holds a newer revision than the database.
+	ApplyHeld
+)
+
+// Apply is the outcome of writing a revision.
+type Apply struct {
+	State ApplyState
+	// At is when the successful attempt began or, while attempts fail, when the first of them did. It may be
+	// zero when Previous already records this revision's AppliedAt.
+	At time.Time
+	// Object is the one that failed, and Message the error as it came.
+	Object  endpoint.Ref
+	Message string
+}
+
+// Lookup is the answer for one name.
+type Lookup struct {
+	// Addresses is empty when the name does not exist.
+	Addresses []string
+	// Err is set when the resolver gave no answer either way.
+	Err string
+}
+
+// ProbeTarget is what to dial. It is comparable.
+type ProbeTarget struct {
+	// Address is an IP address or a host name that the controller published.
+	Address string
+	Port    int
+	// HTTP asks for a GET of Path with Host as header and, under TLS, as SNI. Otherwise a TCP connect is enough.
+	HTTP, TLS  bool
+	Host, Path string
+}
+
+// ProbeOutcome classifies a probe.
+type ProbeOutcome int
+
+// The outcomes.
+const (
+	// ProbeAnswered is a TCP connect, or an HTTP status below 500 that is not the controller's default reply.
+	ProbeAnswered ProbeOutcome = iota
+	// ProbeNoAnswer is a refused connection, a timeout or a failed handshake.
+	ProbeNoAnswer
+	// ProbeDefaultReply is what the controller answers when no route matches.
+	ProbeDefaultReply
+	// ProbeServerError is an HTTP status of 500 or more.
+	ProbeServerError
+	// ProbeForbidden means that the address is one which the portal never dials.
+	ProbeForbidden
+)
+
+// ProbeResult is the outcome of the latest probe.
+type ProbeResult struct {
+	Target  ProbeTarget
+	Outcome ProbeOutcome
+	// Detail is a few words, such as "HTTP 200" or "connection refused". It becomes part of the status, so it
+	// holds nothing that differs between like attempts, such as a latency or a source port.
+	Detail string
+	// Failures counts the probes in a row that were not answered.
+	Failures int
+}
+
+// Result is an endpoint's status, and what would move it on.
+type Result struct {
+	Status endpoint.Status
+	// Next is when the status may change with no new evidence, because a deadline passes. Zero means never.
+	Next time.Time
+	// Probe is what to keep probing, and nil for nothing.
+	Probe *ProbeTarget
+	// Resolve holds the names to keep resolving.
+	Resolve []string
+}
+
+// BackendServices names the Services whose ready backends carry an endpoint's traffic: the routes' Services, or
+// the portal's own Service of a layer-4 endpoint.
+func BackendServices(spec endpoint.Spec) []string {
+	if len(spec.Ports) > 0 {
+		return []string{spec.Name}
+	}
+	return spec.Services()
+}

@@ -1,0 +1,66 @@
+package export
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// YAML writes objects as the documents of one file, ready for kubectl apply.
+func YAML(objects []endpoint.Object) string {
+	docs := make([]string, len(objects))
+	for i, o := range objects {
+		docs[i] = encodeYAML(objectTree(o))
+	}
+	return strings.Join(docs, "---\n")
+}
+
+// SpecYAML writes a spec as the file that portal apply reads.
+func SpecYAML(spec endpoint.Spec) string { return encodeYAML(treeOf(spec)) }
+
+func encodeYAML(n node) string {
+	var out bytes.Buffer
+	enc := yaml.NewEncoder(&out)
+	enc.SetIndent(2)
+	must(enc.Encode(yamlNode(n)))
+	must(enc.Close())
+	return out.String()
+}
+
+func yamlNode(n node) *yaml.Node {
+	switch n.kind {
+	case mapping:
+		y := &yaml.Node{Kind: yaml.MappingNode}
+		for _, f := range n.fields {
+			y.Content = append(y.Content, yamlText(f.key), yamlNode(f.value))
+		}
+		return y
+	case list:
+		y := &yaml.Node{Kind: yaml.SequenceNode}
+		for _, item := range n.items {
+			y.Content = append(y.Content, yamlNode(item))
+		}
+		return y
+	case text:
+		return yamlText(n.scalar)
+	default:
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: n.scalar}
+	}
+}
+
+// oldYAML matches text that the encoder leaves bare and YAML 1.1 readers, kubectl and Helm among them, take for a
+// boolean, a base-60 number or a merge key.
+var oldYAML = regexp.MustCompile(`^((?i:y|n|yes|no|on|off)|[-+]?[0-9][0-9_]*(:[0-5]?[0-9])+(\.[0-9_]*)?|<<|=)$`)
+
+func yamlText(s string) *yaml.Node {
+	y := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s}
+	// Block scalars lose leading white space, and bare braces look like a template that was never rendered.
+	if oldYAML.MatchString(s) || strings.TrimLeft(s, " \t\n") != s || strings.Contains(s, "{{") || strings.ContainsAny(s, "\u0085\u2028\u2029") {
+		y.Style = yaml.DoubleQuotedStyle
+	}
+	return y
+}
