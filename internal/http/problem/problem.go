@@ -1,0 +1,101 @@
+// Package problem turns errors into RFC 9457 problem documents.
+package problem
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/http/caller"
+)
+
+// MediaType is the content type of a problem document.
+const MediaType = "application/problem+json"
+
+// Problem is the body of every error response. It is also a huma.StatusError.
+type Problem struct {
+	Type      string            `json:"type" doc:"Always about:blank: the status says what kind of problem it is."`
+	Title     string            `json:"title"`
+	Status    int               `json:"status"`
+	Detail    string            `json:"detail" doc:"What happened, and what to do."`
+	Findings  endpoint.Findings `json:"findings,omitempty"`
+	RequestID string            `json:"requestId,omitempty" doc:"Finds this call in the portal's log."`
+}
+
+var statuses = map[endpoint.ErrorKind]int{
+	endpoint.ErrUnauthenticated: http.StatusUnauthorized,
+	endpoint.ErrForbidden:       http.StatusForbidden,
+	endpoint.ErrNotFound:        http.StatusNotFound,
+	endpoint.ErrConflict:        http.StatusConflict,
+	endpoint.ErrStale:           http.StatusPreconditionFailed,
+	endpoint.ErrInvalid:         http.StatusUnprocessableEntity,
+	endpoint.ErrTooMany:         http.StatusTooManyRequests,
+	endpoint.ErrUnavailable:     http.StatusServiceUnavailable,
+}
+
+// New makes a problem whose detail is safe to show.
+func New(status int, detail string) *Problem {
+	return &Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: detail}
+}
+
+// From describes any error. An internal one is logged, and the caller gets only the request's id.
+func From(ctx context.Context, err error) *Problem {
+	p := known(err)
+	if p == nil {
+		if ctx.Err() == nil {
+			caller.Log(ctx).Error("a request failed", "error", err)
+		}
+		p = New(http.StatusInternalServerError, "The portal could not finish this. Try again; if it keeps failing, give the platform team the request id.")
+	}
+	p.RequestID = caller.RequestID(ctx)
+	return p
+}
+
+func known(err error) *Problem {
+	if p, ok := errors.AsType[*Problem](err); ok {
+		own := *p
+		return &own
+	}
+	if e, ok := errors.AsType[*endpoint.Error](err); ok && statuses[e.Kind] != 0 {
+		p := New(statuses[e.Kind], e.Message)
+		p.Findings = e.Findings
+		return p
+	}
+	if e, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return New(http.StatusRequestEntityTooLarge, fmt.Sprintf("The request body is over the limit of %d MiB. Send less at a time.", e.Limit>>20))
+	}
+	return nil
+}
+
+func (p *Problem) Error() string { return p.Detail }
+
+// GetStatus returns the HTTP status.
+func (p *Problem) GetStatus() int { return p.Status }
+
+// ContentType tells huma to label the body as a problem.
+func (p *Problem) ContentType(string) string { return MediaType }
+
+// GetHeaders returns the headers that the status calls for.
+func (p *Problem) GetHeaders() http.Header {
+	switch p.Status {
+	case http.StatusUnauthorized:
+		return http.Header{"Www-Authenticate": {`Bearer realm="portico"`}}
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		return http.Header{"Retry-After": {"1"}}
+	}
+	return nil
+}
+
+// Write answers a request with the problem that From makes of err.
+func Write(w http.ResponseWriter, r *http.Request, err error) {
+	p := From(r.Context(), err)
+	for name, values := range p.GetHeaders() {
+		w.Header()[name] = values
+	}
+	w.Header().Set("Content-Type", MediaType)
+	w.WriteHeader(p.Status)
+	_ = json.NewEncoder(w).Encode(p) // It fails only when the client has gone.
+}

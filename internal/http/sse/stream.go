@@ -1,0 +1,113 @@
+package sse
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/http/caller"
+)
+
+// Stream is one client's event stream. It is safe for concurrent use.
+type Stream struct {
+	streams *Streams
+	actor   endpoint.Actor
+	ctx     context.Context
+	cancel  context.CancelFunc
+	tended  chan struct{}
+
+	mu      sync.Mutex
+	w       http.ResponseWriter
+	control *http.ResponseController
+	started bool
+}
+
+// Context ends when the client leaves or stops reading, when the server shuts down, and when the caller's rights
+// end or change. A client that connects again is authorized afresh, so a handler need not recheck anything.
+func (s *Stream) Context() context.Context { return s.ctx }
+
+// Start sends the response's headers. Send does so too, so only a stream with no first event needs it.
+func (s *Stream) Start() error { return s.write([]byte(": open\n\n")) }
+
+// Started reports whether it is too late to answer with an error.
+func (s *Stream) Started() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.started
+}
+
+// Send writes one event. The data may have several lines. After an error the stream is over.
+func (s *Stream) Send(name string, data []byte) error {
+	frame := append(make([]byte, 0, len(name)+len(data)+32), "event: "...)
+	frame = append(append(frame, name...), '\n')
+	// A lone CR also ends a line in this format, and would let the data forge a field.
+	if bytes.IndexByte(data, '\r') >= 0 {
+		data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	}
+	for line := range bytes.SplitSeq(data, []byte("\n")) {
+		frame = append(append(append(frame, "data: "...), line...), '\n')
+	}
+	return s.write(append(frame, '\n'))
+}
+
+// Close ends the stream and frees its place.
+func (s *Stream) Close() {
+	s.cancel()
+	<-s.tended
+	s.streams.release(s)
+}
+
+func (s *Stream) write(frame []byte) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.ctx.Err(); err != nil {
+		return err
+	}
+	if !s.started {
+		s.started = true
+		header := s.w.Header()
+		header.Set("Content-Type", "text/event-stream")
+		header.Set("Cache-Control", "no-store")
+		header.Set("X-Accel-Buffering", "no")
+	}
+	err := s.control.SetWriteDeadline(time.Now().Add(s.streams.timing.write))
+	if err == nil {
+		_, err = s.w.Write(frame)
+	}
+	if err == nil {
+		err = errors.Join(s.control.Flush(), s.control.SetWriteDeadline(time.Time{}))
+	}
+	if err != nil {
+		s.cancel()
+	}
+	return err
+}
+
+// tend sends heartbeats and rechecks access until the stream ends.
+func (s *Stream) tend() {
+	defer close(s.tended)
+	defer s.cancel()
+	heartbeat, recheck := time.NewTicker(s.streams.timing.heartbeat), time.NewTicker(s.streams.timing.recheck)
+	defer heartbeat.Stop()
+	defer recheck.Stop()
+	for {
+		select {
+		case <-s.ctx.Done():
+			return
+		case <-heartbeat.C:
+			if s.Started() && s.write([]byte(": heartbeat\n\n")) != nil {
+				return
+			}
+		case <-recheck.C:
+			now, err := caller.Recheck(s.ctx)
+			if err != nil || now.Platform != s.actor.Platform || !slices.Equal(now.Teams, s.actor.Teams) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,102 @@
+// Package sse writes server-sent events, and ends a stream when its client, its caller's access or the server goes.
+package sse
+
+import (
+	"context"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/http/caller"
+)
+
+// timing is how often a stream looks after itself.
+type timing struct {
+	heartbeat, recheck, write time.Duration
+}
+
+// Streams admits a replica's streams within the configured limits.
+type Streams struct {
+	config *config.Source
+	timing timing
+
+	mu       sync.Mutex
+	open     map[*Stream]struct{}
+	perUser  map[string]int
+	shutDown bool
+}
+
+// New makes the one Streams that the pages and the API share.
+func New(source *config.Source) *Streams {
+	return &Streams{
+		config:  source,
+		timing:  timing{heartbeat: 10 * time.Second, recheck: 2 * time.Second, write: 10 * time.Second},
+		open:    map[*Stream]struct{}{},
+		perUser: map[string]int{},
+	}
+}
+
+// Open admits a stream for the request's caller, who must Close it before the handler returns.
+// It writes nothing, so the handler can still answer with an error until the stream has started.
+func (s *Streams) Open(w http.ResponseWriter, r *http.Request) (*Stream, error) {
+	actor, err := caller.Require(r.Context())
+	if err != nil {
+		return nil, err
+	}
+	st := &Stream{streams: s, actor: actor, w: w, control: http.NewResponseController(w), tended: make(chan struct{})}
+	st.ctx, st.cancel = context.WithCancel(r.Context())
+	if err := s.admit(st); err != nil {
+		st.cancel()
+		return nil, err
+	}
+	go st.tend()
+	return st, nil
+}
+
+func (s *Streams) admit(st *Stream) error {
+	limits := s.config.Current().Limits
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case s.shutDown:
+		return endpoint.ErrUnavailable.Errorf("This replica is shutting down. Connect again.")
+	case s.perUser[st.actor.UserID] >= limits.StreamsPerUser:
+		return endpoint.ErrTooMany.Errorf("You have %d event streams open, which is the limit. Close one and try again.", limits.StreamsPerUser)
+	case len(s.open) >= limits.Streams:
+		return endpoint.ErrTooMany.Errorf("The portal has %d event streams open, which is the limit. Try again shortly.", limits.Streams)
+	}
+	s.open[st] = struct{}{}
+	s.perUser[st.actor.UserID]++
+	return nil
+}
+
+func (s *Streams) release(st *Stream) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, ok := s.open[st]; !ok {
+		return
+	}
+	delete(s.open, st)
+	if s.perUser[st.actor.UserID]--; s.perUser[st.actor.UserID] == 0 {
+		delete(s.perUser, st.actor.UserID)
+	}
+}
+
+// Count returns the number of open streams.
+func (s *Streams) Count() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.open)
+}
+
+// Shutdown ends every stream and refuses new ones, so that clients move to another replica.
+func (s *Streams) Shutdown() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.shutDown = true
+	for st := range s.open {
+		st.cancel()
+	}
+}
