@@ -33,3 +33,4 @@ sql:
           - {column: events.object, go_type: github.com/portico-portal/portico/internal/endpoint.Ref}
           - {column: audit.before, go_type: {import: github.com/portico-portal/portico/internal/endpoint, type: Spec, pointer: true}}
           - {column: audit.after, go_type: {import: github.com/portico-portal/portico/internal/endpoint, type: Spec, pointer: true}}
+          - {column: deliveries.notice, go_type: github.com/portico-portal/portico/internal/endpoint.Notice}

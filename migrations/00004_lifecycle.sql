@@ -62,26 +62,34 @@ CROSS JOIN jsonb_array_elements(coalesce(r.plan -> 'claims', '[]')) AS c
 WHERE e.phase <> 'deleted'
 GROUP BY 1, 2, 3, 4, 5;
 
--- A shared claim excludes other teams, and a wildcard host excludes them from all that it covers. An exclusion
--- constraint would need the btree_gist extension, so this one is a trigger. The lock orders rival transactions,
--- and under READ COMMITTED the later one then sees the earlier one's rows.
+-- A shared claim excludes other teams, and a wildcard host excludes them from all that it covers.
 -- +goose StatementBegin
-CREATE FUNCTION claims_one_team() RETURNS trigger LANGUAGE plpgsql AS $$
+CREATE FUNCTION claim_taken(claimant uuid, claim_team text, claim_kind text, claim_key text, claim_shared boolean)
+RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
-    rivals text[] := ARRAY[reverse(NEW.key)];
-    parent text := NEW.key;
-    under  text COLLATE "C" := reverse(substr(NEW.key, 2));
+    rivals text[] := ARRAY[reverse(claim_key)];
+    parent text := claim_key;
+    under  text := reverse(substr(claim_key, 2));
 BEGIN
-    PERFORM pg_advisory_xact_lock(hashtext('portico claims'));
-    WHILE NEW.kind = 'host' AND strpos(parent, '.') > 0 LOOP
+    WHILE claim_kind = 'host' AND strpos(parent, '.') > 0 LOOP
         parent := substr(parent, strpos(parent, '.') + 1);
         rivals := rivals || reverse('*.' || parent);
     END LOOP;
-    IF EXISTS (SELECT FROM claims c WHERE c.kind = NEW.kind AND reverse(c.key) = ANY (rivals) AND c.endpoint_id <> NEW.endpoint_id
-                                      AND (c.team <> NEW.team OR c.shared <> NEW.shared))
-        OR NEW.kind = 'host' AND NEW.key LIKE '*.%' AND EXISTS (
-            SELECT FROM claims c WHERE c.kind = 'host' AND reverse(c.key) BETWEEN under AND under || '~' AND c.team <> NEW.team)
-    THEN
+    RETURN EXISTS (
+        SELECT FROM claims c WHERE c.kind = claim_kind AND reverse(c.key) = ANY (rivals) AND c.endpoint_id <> claimant
+                               AND NOT (c.team = claim_team AND c.shared AND claim_shared)
+    ) OR claim_kind = 'host' AND claim_key LIKE '*.%' AND EXISTS (
+        SELECT FROM claims c WHERE c.kind = 'host' AND reverse(c.key) BETWEEN under AND under || '~' AND c.team <> claim_team);
+END $$;
+-- +goose StatementEnd
+
+-- An exclusion constraint would need the btree_gist extension, so this one is a trigger. The lock orders rival
+-- transactions, and under READ COMMITTED the later one then sees the earlier one's rows.
+-- +goose StatementBegin
+CREATE FUNCTION claims_one_team() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM pg_advisory_xact_lock(hashtext('portico claims'));
+    IF claim_taken(NEW.endpoint_id, NEW.team, NEW.kind, NEW.key, NEW.shared) THEN
         RAISE EXCEPTION '% % is taken', NEW.kind, NEW.key USING ERRCODE = 'exclusion_violation', CONSTRAINT = 'claims_one_team';
     END IF;
     RETURN NULL;
@@ -114,6 +122,7 @@ CREATE TABLE rollouts (
     requester    text NOT NULL,
     approver_id  text NOT NULL DEFAULT '',
     approver     text NOT NULL DEFAULT '',
+    approver_groups text[] NOT NULL DEFAULT '{}',
     note         text NOT NULL DEFAULT '',
     stepped_at   timestamptz,
     created_at   timestamptz NOT NULL DEFAULT now()
@@ -130,3 +139,19 @@ CREATE TABLE rollout_items (
     note          text NOT NULL DEFAULT '',
     PRIMARY KEY (rollout_id, endpoint_id)
 );
+
+-- The delivery log: one row for each notice and channel.
+CREATE TABLE deliveries (
+    id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    channel     text NOT NULL,
+    endpoint_id uuid NOT NULL,
+    topic       text NOT NULL,
+    notice      jsonb NOT NULL,
+    state       text NOT NULL,
+    attempts    integer NOT NULL DEFAULT 0,
+    error       text NOT NULL DEFAULT '',
+    created_at  timestamptz NOT NULL DEFAULT now(),
+    due_at      timestamptz NOT NULL,
+    sent_at     timestamptz
+);
+CREATE INDEX deliveries_recent ON deliveries (endpoint_id, channel, topic, due_at);

@@ -1,5 +1,7 @@
 package endpoint
 
+import "time"
+
 // NoticeKind is something that people can be notified of.
 type NoticeKind string
 
@@ -34,4 +36,41 @@ type Notice struct {
 // NewNotice makes a notice about an endpoint.
 func NewNotice(kind NoticeKind, endpointID string, spec Spec, text string) Notice {
 	return Notice{Kind: kind, Team: spec.Team, Cluster: spec.Cluster, Endpoint: spec.Name, EndpointID: endpointID, Text: text}
+}
+
+// Topic groups the kinds that a flapping endpoint repeats. It is empty for those that are never held back.
+func (k NoticeKind) Topic() string {
+	switch k {
+	case NoticeReady, NoticeStalled, NoticeDegraded:
+		return "phase"
+	case NoticeDrifted:
+		return "drift"
+	default:
+		return ""
+	}
+}
+
+// DeliveryState is how far a notice has got on one channel.
+type DeliveryState string
+
+// The states. A held notice waits for a flapping endpoint's quiet period to end, and a newer one supersedes it.
+const (
+	DeliveryQueued     DeliveryState = "queued"
+	DeliveryHeld       DeliveryState = "held"
+	DeliverySuperseded DeliveryState = "superseded"
+	DeliveryRetrying   DeliveryState = "retrying"
+	DeliverySent       DeliveryState = "sent"
+	DeliveryFailed     DeliveryState = "failed"
+)
+
+// Delivery is one row of the delivery log.
+type Delivery struct {
+	ID        int64         `json:"id"`
+	Channel   string        `json:"channel"`
+	Notice    Notice        `json:"notice"`
+	State     DeliveryState `json:"state" enum:"queued,held,superseded,retrying,sent,failed"`
+	Attempts  int           `json:"attempts"`
+	Error     string        `json:"error,omitempty"`
+	CreatedAt time.Time     `json:"createdAt"`
+	SentAt    *time.Time    `json:"sentAt,omitempty"`
 }

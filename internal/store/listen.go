@@ -1,0 +1,88 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// ChangeKind says what a notification is about.
+type ChangeKind string
+
+// The kinds. The payload on the channel portico is "KIND CLUSTER [TEAM ENDPOINT-ID]".
+const (
+	// Intent means that an endpoint's version changed: a request opened or closed, or drift repair was paused.
+	Intent ChangeKind = "intent"
+	// Status means that anything else about an endpoint changed, its timeline included.
+	Status ChangeKind = "status"
+	// Cluster means that a cluster's lease or health changed.
+	Cluster ChangeKind = "cluster"
+	// Resync means that notifications may have been missed. It comes after every connect.
+	Resync ChangeKind = "resync"
+)
+
+// Change is a notification. It only hurries: the truth is in the tables.
+type Change struct {
+	Kind       ChangeKind
+	Cluster    string
+	Team       string
+	EndpointID string
+}
+
+// listenPatience is how long the connection may be silent before it is pinged, and how long the ping may take.
+const listenPatience = 3 * time.Second
+
+// Listen calls handle, which must not block, for each change until ctx ends. It reconnects by itself.
+func (s *Store) Listen(ctx context.Context, log *slog.Logger, handle func(Change)) {
+	for {
+		err := s.listenOnce(ctx, handle)
+		if ctx.Err() != nil {
+			return
+		}
+		log.Warn("the LISTEN connection was lost", "error", err)
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(500 * time.Millisecond):
+		}
+	}
+}
+
+func (s *Store) listenOnce(ctx context.Context, handle func(Change)) error {
+	conn, err := pgx.ConnectConfig(ctx, s.direct)
+	if err != nil {
+		return err
+	}
+	patiently := func(do func(context.Context) error) error {
+		ctx, cancel := context.WithTimeout(ctx, listenPatience)
+		defer cancel()
+		return do(ctx)
+	}
+	defer func() { _ = patiently(conn.Close) }() // The connection is being given up, so its last error tells nothing.
+
+	listen := func(ctx context.Context) error {
+		_, err := conn.Exec(ctx, "LISTEN portico")
+		return err
+	}
+	receive := func(ctx context.Context) error {
+		n, err := conn.WaitForNotification(ctx)
+		if err == nil {
+			f := append(strings.Fields(n.Payload), "", "", "", "")
+			handle(Change{Kind: ChangeKind(f[0]), Cluster: f[1], Team: f[2], EndpointID: f[3]})
+		}
+		return err
+	}
+	if err = patiently(listen); err == nil {
+		handle(Change{Kind: Resync})
+	}
+	for err == nil {
+		if err = patiently(receive); errors.Is(err, context.DeadlineExceeded) {
+			err = patiently(conn.Ping)
+		}
+	}
+	return err
+}

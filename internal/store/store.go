@@ -1,0 +1,160 @@
+// Package store owns Postgres: the connections, the migrations, the queries and LISTEN.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"sync/atomic"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/store/db"
+)
+
+// reader holds the queries that run both inside and outside a transaction.
+type reader struct {
+	q *db.Queries
+}
+
+// Store is the database.
+type Store struct {
+	reader
+	pool *pgxpool.Pool
+	// direct bypasses a pooler, for what needs a session of its own.
+	direct       *pgx.ConnConfig
+	pooled       bool
+	jobs         *river.Client[pgx.Tx]
+	installation atomic.Pointer[string]
+}
+
+// Tx is a transaction.
+type Tx struct {
+	reader
+	tx   pgx.Tx
+	jobs *river.Client[pgx.Tx]
+}
+
+// Open connects to Postgres.
+func Open(ctx context.Context, settings config.Database) (*Store, error) {
+	pool, err := parseURL("database.url", settings.URL)
+	if err != nil {
+		return nil, err
+	}
+	if settings.MaxConnections > 0 {
+		pool.MaxConns = int32(min(settings.MaxConnections, math.MaxInt32))
+	}
+	s := &Store{direct: pool.ConnConfig.Copy(), pooled: settings.ListenURL != ""}
+	if s.pooled {
+		direct, err := parseURL("database.listenUrl", settings.ListenURL)
+		if err != nil {
+			return nil, err
+		}
+		s.direct = direct.ConnConfig
+		// A pooler in transaction mode hands each transaction another session, which lacks named statements.
+		pool.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
+	if s.pool, err = pgxpool.NewWithConfig(ctx, pool); err != nil {
+		return nil, fmt.Errorf("connect to Postgres: %w", err)
+	}
+	s.q = db.New(s.pool)
+	if s.jobs, err = s.JobClient(&river.Config{}); err == nil {
+		err = s.Ping(ctx)
+	}
+	if err != nil {
+		s.Close()
+		return nil, fmt.Errorf("connect to Postgres: %w", err)
+	}
+	return s, nil
+}
+
+func parseURL(key string, url config.Secret) (*pgxpool.Config, error) {
+	c, err := pgxpool.ParseConfig(url.Reveal())
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a Postgres connection URL", key) // pgx's error may quote the password.
+	}
+	if c.ConnConfig.ConnectTimeout == 0 {
+		c.ConnConfig.ConnectTimeout = 10 * time.Second
+	}
+	return c, nil
+}
+
+// Close waits for running queries and disconnects.
+func (s *Store) Close() { s.pool.Close() }
+
+// Ping reports whether Postgres answers.
+func (s *Store) Ping(ctx context.Context) error { return s.pool.Ping(ctx) }
+
+// JobClient makes a River client on the store's connections.
+func (s *Store) JobClient(c *river.Config) (*river.Client[pgx.Tx], error) {
+	c.PollOnly = s.pooled
+	return river.NewClient(riverpgxv5.New(s.pool), c)
+}
+
+// Installation returns the id that marks this installation's objects.
+func (s *Store) Installation(ctx context.Context) (string, error) {
+	if id := s.installation.Load(); id != nil {
+		return *id, nil
+	}
+	id, err := s.q.Installation(ctx)
+	if err != nil {
+		return "", fmt.Errorf("read the installation id: %w", err)
+	}
+	s.installation.Store(&id)
+	return id, nil
+}
+
+// A replica that freezes inside a transaction must not hold its locks for good. The claims constraint needs READ COMMITTED.
+var txOptions = pgx.TxOptions{BeginQuery: "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '8s'"}
+
+// InTx runs do in a transaction, which commits if do returns nil.
+func (s *Store) InTx(ctx context.Context, do func(*Tx) error) error {
+	return pgx.BeginTxFunc(ctx, s.pool, txOptions, func(tx pgx.Tx) error {
+		return do(&Tx{reader: reader{db.New(tx)}, tx: tx, jobs: s.jobs})
+	})
+}
+
+// NewID returns an id that sorts by age.
+func NewID() string { return uuid.Must(uuid.NewV7()).String() }
+
+// IsID reports whether text is an id in the spelling that NewID gives.
+func IsID(text string) bool {
+	id, err := uuid.Parse(text)
+	return err == nil && id.String() == text
+}
+
+func violates(err error, constraint string) bool {
+	pg, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && pg.ConstraintName == constraint
+}
+
+// NotFound is the one answer for what does not exist and for what the caller may not see.
+func NotFound(what string) error {
+	return endpoint.ErrNotFound.Errorf("There is no such %s, or it belongs to another team.", what)
+}
+
+// wrap says what could not be done, and leaves nil alone.
+func wrap(doing string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", doing, err)
+}
+
+// convert maps rows to domain values. The result is never nil, so that it encodes as [].
+func convert[R, T any](rows []R, one func(R) T) []T {
+	out := make([]T, len(rows))
+	for i, row := range rows {
+		out[i] = one(row)
+	}
+	return out
+}
