@@ -1,0 +1,26 @@
+package manifest
+
+import (
+	"strings"
+
+	"github.com/agext/levenshtein"
+)
+
+var separators = strings.NewReplacer("-", "", "_", "")
+
+// Suggest returns the known word that a misspelt one most likely means, or "". Letter case, hyphens and
+// underscores do not count as differences.
+func Suggest(word string, known []string) string {
+	word = strings.ToLower(separators.Replace(word))
+	best, limit := "", min(3, (len(word)+4)/4)
+	for _, candidate := range known {
+		folded := strings.ToLower(separators.Replace(candidate))
+		if gap := len(folded) - len(word); gap > limit || -gap > limit {
+			continue
+		}
+		if distance := levenshtein.Distance(word, folded, nil); distance <= limit {
+			best, limit = candidate, distance-1
+		}
+	}
+	return best
+}

@@ -1,0 +1,159 @@
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Aliases may expand a file to aliasAllowance plus aliasFactor times its size, a node counting as nodeWeight bytes.
+const (
+	aliasAllowance = 1 << 20
+	aliasFactor    = 8
+	nodeWeight     = 16
+)
+
+type yamlReader struct {
+	name string
+	// anchors holds each anchored node once it is complete, so that an alias costs nothing to follow.
+	anchors map[*yaml.Node]measured
+	budget  int
+}
+
+// measured is a node with the weight and height that it would have with every alias written out.
+type measured struct {
+	node           *Node
+	weight, height int
+}
+
+func decodeYAML(name string, text []byte) ([]*Node, error) {
+	text = blankTabLines(text)
+	r := yamlReader{name: name, anchors: map[*yaml.Node]measured{}, budget: aliasAllowance + aliasFactor*len(text)}
+	var docs []*Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var doc yaml.Node
+		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
+			return docs, nil
+		} else if err != nil {
+			return nil, explainYAML(name, text, err)
+		}
+		for _, root := range doc.Content {
+			m, err := r.convert(root, 0)
+			if err != nil {
+				return nil, err
+			}
+			if !m.node.Is(Null) {
+				docs = append(docs, m.node)
+			}
+		}
+	}
+}
+
+func (r *yamlReader) convert(y *yaml.Node, depth int) (measured, error) {
+	at := Pos{r.name, y.Line}
+	if depth > MaxDepth {
+		return measured{}, TooDeep(at)
+	}
+	if y.Kind == yaml.AliasNode {
+		return r.alias(y, depth)
+	}
+	m := measured{node: at.Scalar(scalarKind(y), y.Value), weight: nodeWeight + len(y.Value)}
+	children := make([]*Node, len(y.Content))
+	for i, content := range y.Content {
+		child, err := r.convert(content, depth+1)
+		if err != nil {
+			return measured{}, err
+		}
+		children[i], m.weight, m.height = child.node, m.weight+child.weight, max(m.height, child.height+1)
+	}
+	switch {
+	case y.Kind == yaml.SequenceNode:
+		m.node.Kind, m.node.Items = List, children
+	case y.Kind == yaml.MappingNode:
+		if err := fillMap(m.node, children); err != nil {
+			return measured{}, err
+		}
+	case m.node.Is(Null):
+		m.node.Text = ""
+	}
+	if y.Anchor != "" {
+		r.anchors[y] = m
+	}
+	return m, nil
+}
+
+func (r *yamlReader) alias(y *yaml.Node, depth int) (measured, error) {
+	at := Pos{r.name, y.Line}
+	m, complete := r.anchors[y.Alias]
+	if r.budget -= m.weight; !complete || r.budget < 0 {
+		return measured{}, at.Refuse(CodeAliasBomb, "The aliases expand to far more than the file itself, or without end.", "Write the values out, or use fewer aliases of aliases.")
+	}
+	if depth+m.height > MaxDepth {
+		return measured{}, TooDeep(at)
+	}
+	m.node = new(*m.node)
+	m.node.Pos = at
+	return m, nil
+}
+
+// scalarKind types a scalar as kubectl and Helm do, for which yes, no, on and off are booleans.
+func scalarKind(y *yaml.Node) Kind {
+	switch y.ShortTag() {
+	case "!!null":
+		return Null
+	case "!!int", "!!float":
+		return Number
+	case "!!bool":
+		return Bool
+	}
+	switch y.Value {
+	case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "n", "N", "no", "No", "NO", "off", "Off", "OFF":
+		if y.Style == 0 {
+			return Bool
+		}
+	}
+	return String
+}
+
+// fillMap sets a map's fields from alternating keys and values. Its own keys beat merged ones.
+func fillMap(n *Node, pairs []*Node) error {
+	n.Kind, n.Fields = Map, make([]Field, 0, len(pairs)/2)
+	seen := keyLines{}
+	var merged []*Node
+	for i := 0; i+1 < len(pairs); i += 2 {
+		key, value := pairs[i], pairs[i+1]
+		switch {
+		case key.Is(Map):
+			return unrendered(key.Pos) // YAML reads {{ x }} as a map whose key is a map.
+		case key.Is(List):
+			return key.Refuse(CodeSyntax, "A list stands where a key should.", "Put the key in quotes.")
+		case strings.HasPrefix(key.Text, "\u00a0"):
+			return noBreakSpace(key.Pos)
+		case key.Text == "<<" && value.Is(List):
+			merged = append(merged, value.Items...)
+		case key.Text == "<<":
+			merged = append(merged, value)
+		default:
+			if err := seen.add(key.Text, key.Pos); err != nil {
+				return err
+			}
+			value.Pos = key.Pos
+			n.Fields = append(n.Fields, Field{key.Text, value})
+		}
+	}
+	for _, source := range merged {
+		if !source.Is(Map) {
+			return source.Refuse(CodeSyntax, "The merge key << takes a map, not "+source.Kind.String()+".", "Point it at an anchored map.")
+		}
+		for _, f := range source.Fields {
+			if _, own := seen[f.Key]; !own {
+				seen[f.Key] = f.Value.Line
+				n.Fields = append(n.Fields, f)
+			}
+		}
+	}
+	return nil
+}

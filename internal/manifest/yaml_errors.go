@@ -1,0 +1,84 @@
+package manifest
+
+import (
+	"bytes"
+	"iter"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var (
+	yamlError   = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+	blockScalar = regexp.MustCompile(`(^|\s)[|>][-+0-9]*\s*(#.*)?$`)
+	template    = regexp.MustCompile(`^[^#"']*(\{\{|\{%)|\{\{.*"[^"]*".*\}\}`)
+	tabLine     = regexp.MustCompile(`(?m)^ *\t[ \t]*$`)
+)
+
+// blankTabLines empties lines that hold only white space with a tab. They look empty, and the parser refuses them.
+func blankTabLines(text []byte) []byte {
+	if bytes.IndexByte(text, '\t') < 0 {
+		return text
+	}
+	return tabLine.ReplaceAll(text, nil)
+}
+
+// explainYAML names the likely cause of a parser's error. The parser often points at the start of the
+// enclosing block, so the cause is looked for from there to the document's end.
+func explainYAML(name string, text []byte, err error) *Error {
+	parts := yamlError.FindStringSubmatch(err.Error())
+	line, _ := strconv.Atoi(parts[1])
+	problem := parts[2]
+	if strings.Contains(problem, "exceeded max depth") {
+		return TooDeep(Pos{name, line})
+	}
+	for number, content := range structuralLines(text) {
+		if number > line+1 && strings.HasPrefix(content, "---") && line > 0 {
+			break
+		}
+		indent := content[:len(content)-len(strings.TrimLeft(content, " \t\u00a0-"))]
+		switch at := (Pos{name, number}); {
+		case number < line-1:
+		case strings.Contains(indent, "\t"):
+			return at.Refuse(CodeTab, "The line is indented with a tab, which YAML forbids because its width is unclear.", "Indent with spaces.")
+		case strings.Contains(indent, "\u00a0"):
+			return noBreakSpace(at)
+		case template.MatchString(content):
+			return unrendered(at)
+		case strings.Contains(content, ": *.") || strings.Contains(content, "- *."):
+			return at.Refuse(CodeSyntax, "A value that starts with * is an alias to YAML.", `Put the wildcard in quotes, as in "*.example.com".`)
+		}
+	}
+	return Pos{name, max(line, 1)}.Refuse(CodeSyntax, "This is not valid YAML: "+problem+".",
+		"Check the indentation here and just below, and put quotes around values that hold a colon or start with a symbol.")
+}
+
+// structuralLines yields the numbered lines outside block scalars, inside which anything may stand.
+func structuralLines(text []byte) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		number, blockIndent := 0, -1
+		for line := range strings.Lines(string(text)) {
+			number++
+			line = strings.TrimRight(line, " \n")
+			indent := len(line) - len(strings.TrimLeft(line, " "))
+			if line == "" || blockIndent >= 0 && indent > blockIndent {
+				continue
+			}
+			if blockIndent = -1; blockScalar.MatchString(line) {
+				blockIndent = indent
+			}
+			if !yield(number, line) {
+				return
+			}
+		}
+	}
+}
+
+func unrendered(at Pos) *Error {
+	return at.Refuse(CodeTemplate, "The line holds an unrendered template ({{ }}), so its value is not known.",
+		"Render it first, for a chart with helm template, and give the output.")
+}
+
+func noBreakSpace(at Pos) *Error {
+	return at.Refuse(CodeSyntax, "The line is indented with no-break spaces, as text copied from a web page often is.", "Replace them with ordinary spaces.")
+}
