@@ -13,7 +13,7 @@ var (
 	// Controllers splice paths into rule languages and nginx configuration, so only plain URL characters pass.
 	pathChars   = regexp.MustCompile(`^([-A-Za-z0-9/._~!&()+,=:@]|%[0-9a-fA-F]{2})*`)
 	headerName  = regexp.MustCompile(`^[-A-Za-z0-9_.]{1,256}$`)
-	headerValue = regexp.MustCompile(`^[!#-\[\]-_a-~]([ !#-\[\]-_a-~]{0,1022}[!#-\[\]-_a-~])?$`)
+	headerValue = regexp.MustCompile(`^[!#-\[\]-_a-~]([ !#-\[\]-_a-~]*[!#-\[\]-_a-~])?$`)
 	grpcService = regexp.MustCompile(`^([A-Za-z_]\w{0,127}(\.[A-Za-z_]\w{0,63}){0,12})?$`)
 	grpcMethod  = regexp.MustCompile(`^([A-Za-z_]\w{0,255})?$`)
 )
@@ -109,7 +109,7 @@ func (r Route) validateMatch(field string) Findings {
 	fs.Add(tooMany(field+".headers", len(r.Headers), 16)...)
 	names := map[string]bool{}
 	for i, h := range r.Headers {
-		if !headerName.MatchString(h.Name) || !headerValue.MatchString(h.Value) || names[strings.ToLower(h.Name)] {
+		if !headerName.MatchString(h.Name) || !headerValue.MatchString(h.Value) || len(h.Value) > 1024 || names[strings.ToLower(h.Name)] {
 			fs.Add(Errorf("invalid-value", fmt.Sprintf("%s.headers[%d]", field, i), "The header %q cannot be matched with %q.", h.Name, h.Value).
 				WithFix("Name each header once, and give it plain text without quotes or backslashes."))
 		}
