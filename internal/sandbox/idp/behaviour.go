@@ -1,0 +1,54 @@
+package idp
+
+// Claims is the payload of an ID token or a UserInfo reply.
+type Claims map[string]any
+
+// Forgery is a wrong way to sign an ID token.
+type Forgery string
+
+// The forgeries.
+const (
+	// Unsigned uses the algorithm none.
+	Unsigned Forgery = "unsigned"
+	// SharedSecret uses HS256 with the client's secret.
+	SharedSecret Forgery = "shared-secret"
+	// UnknownKey signs with a key that is not published, under the id of one that is.
+	UnknownKey Forgery = "unknown-key"
+)
+
+// Behaviour makes the provider fail, or act as other providers do. The zero value is healthy.
+type Behaviour struct {
+	// Down answers everything with 503. Hang answers nothing.
+	Down, Hang bool
+	// EditIDToken and EditUserInfo change the claims before they are sent.
+	EditIDToken, EditUserInfo func(Claims)
+	Forgery                   Forgery
+	// SingleUseRefresh replaces a refresh token at each use. NoRefresh issues none.
+	SingleUseRefresh, NoRefresh bool
+	// NoIDTokenOnRefresh leaves the ID token out of a refresh's reply, as the standard allows.
+	NoIDTokenOnRefresh bool
+}
+
+// Behave replaces the provider's behaviour.
+func (p *Provider) Behave(b Behaviour) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.behaviour = b
+}
+
+// RotateKey replaces the signing key, and stops publishing the old one.
+func (p *Provider) RotateKey() (err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.state.Key, err = newKey(); err != nil {
+		return err
+	}
+	return p.save()
+}
+
+// Refreshes counts the refresh tokens that were presented.
+func (p *Provider) Refreshes() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.refreshes
+}

@@ -1,0 +1,92 @@
+// Package idp is the sandbox's OpenID Connect provider. It speaks the real protocol, on loopback only, and signs
+// anyone in as any of its users without a password.
+package idp
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+)
+
+// ClientID is the one client that the provider knows. It may redirect to /auth/callback on any loopback address.
+const ClientID = "portico"
+
+// Provider is a running identity provider.
+type Provider struct {
+	dir    string
+	issuer string
+	server *http.Server
+
+	mu        sync.Mutex
+	state     state
+	users     []User
+	codes     map[string]grant
+	access    map[string]string
+	behaviour Behaviour
+	refreshes int
+}
+
+// Start serves a provider with the demo users. Its port, secret, keys and refresh tokens are kept in dir, so that
+// sessions and API tokens survive a restart.
+func Start(dir string) (*Provider, error) {
+	p := &Provider{dir: dir, users: DemoUsers(), codes: map[string]grant{}, access: map[string]string{}}
+	if err := p.load(); err != nil {
+		return nil, fmt.Errorf("read the identity provider's state: %w", err)
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(p.state.Port))
+	if err != nil {
+		// Another program has taken the port. That changes the issuer, so everyone signs in as a new user.
+		if listener, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
+			return nil, fmt.Errorf("start the identity provider: %w", err)
+		}
+	}
+	p.state.Port = listener.Addr().(*net.TCPAddr).Port
+	p.issuer = "http://" + listener.Addr().String()
+	if err := p.save(); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	p.server = &http.Server{Handler: p.routes(), ReadHeaderTimeout: 10 * time.Second}
+	go func() { _ = p.server.Serve(listener) }() // Serve returns when Close is called.
+	return p, nil
+}
+
+// Issuer is the value for oidc.issuer.
+func (p *Provider) Issuer() string { return p.issuer }
+
+// ClientSecret is the value for oidc.clientSecret.
+func (p *Provider) ClientSecret() string { return p.state.ClientSecret }
+
+// Close stops the provider.
+func (p *Provider) Close() error { return p.server.Close() }
+
+func (p *Provider) routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /.well-known/openid-configuration", p.discovery)
+	mux.HandleFunc("GET /keys", p.keys)
+	mux.HandleFunc("GET /authorize", p.signInPage)
+	mux.HandleFunc("POST /authorize", p.authorize)
+	mux.HandleFunc("POST /token", p.token)
+	mux.HandleFunc("GET /userinfo", p.userInfo)
+	mux.HandleFunc("GET /favicon.ico", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		p.mu.Lock()
+		behaviour := p.behaviour
+		p.mu.Unlock()
+		switch {
+		case behaviour.Hang:
+			_ = r.ParseForm() // The server notices that a client has left only once the body is read.
+			<-r.Context().Done()
+		case behaviour.Down:
+			http.Error(w, "The identity provider is down.", http.StatusServiceUnavailable)
+		default:
+			p.mu.Lock()
+			defer p.mu.Unlock()
+			w.Header().Set("Cache-Control", "no-store")
+			mux.ServeHTTP(w, r)
+		}
+	})
+}
