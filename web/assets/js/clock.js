@@ -1,0 +1,21 @@
+// Keeps relative times and elapsed-time bars current. The wording is that of ui.Span on the server.
+function span(seconds) {
+  if (seconds < 60) return `${seconds} s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)} min`;
+  if (seconds < 172800) return `${Math.floor(seconds / 3600)} h`;
+  return `${Math.floor(seconds / 86400)} days`;
+}
+
+function tickClocks() {
+  const since = (instant) => Math.trunc((Date.now() - Date.parse(instant)) / 1000);
+  for (const node of document.querySelectorAll("time[data-clock]")) {
+    const seconds = since(node.dateTime);
+    let text = seconds < 0 ? `in ${span(-seconds)}` : `${span(seconds)} ago`;
+    if (Math.abs(seconds) < 5) text = "just now";
+    if (node.dataset.clock === "elapsed") text = span(Math.max(seconds, 0));
+    if (node.textContent !== text) node.textContent = text;
+  }
+  for (const bar of document.querySelectorAll("progress[data-since]")) bar.value = since(bar.dataset.since);
+}
+
+setInterval(() => document.hidden || tickClocks(), 1000);

@@ -1,0 +1,50 @@
+// Package ui is the design system: the page frame and the components that every page is built from.
+// Its classes are defined in web/assets/css. Text is always escaped; nothing here renders raw HTML.
+package ui
+
+import (
+	"context"
+	"net/url"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// Visit is what every component may know about the request that it is drawn for.
+type Visit struct {
+	// Actor is nil for a visitor who is not signed in.
+	Actor *endpoint.Actor
+	// Query holds the URL's parameters.
+	Query url.Values
+	// Done confirms the action that led here.
+	Done string
+	// Refusal is why a posted form was refused, and Typed what the form held.
+	Refusal *endpoint.Error
+	Typed   url.Values
+}
+
+type visitKey struct{}
+
+// WithVisit prepares a context for rendering.
+func WithVisit(ctx context.Context, v Visit) context.Context {
+	return context.WithValue(ctx, visitKey{}, v)
+}
+
+// VisitOf returns the visit that is being rendered.
+func VisitOf(ctx context.Context) Visit {
+	v, _ := ctx.Value(visitKey{}).(Visit)
+	return v
+}
+
+// Actor returns who is looking, or an actor with no rights.
+func Actor(ctx context.Context) endpoint.Actor {
+	if a := VisitOf(ctx).Actor; a != nil {
+		return *a
+	}
+	return endpoint.Actor{}
+}
+
+// Typed returns what a refused form held in a field.
+func Typed(ctx context.Context, name string) string { return VisitOf(ctx).Typed.Get(name) }
+
+// Param returns a parameter of the page's URL.
+func Param(ctx context.Context, name string) string { return VisitOf(ctx).Query.Get(name) }
