@@ -1,0 +1,203 @@
+package k8s
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/rest"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// MinMinor is the oldest Kubernetes 1.x that works: the first to serve EndpointSlices as v1.
+const MinMinor = 21
+
+// pageSize bounds how much of a long list is in memory at once.
+const pageSize = 500
+
+// Client talks to one cluster. It is safe for concurrent use.
+type Client struct {
+	namespaces []string
+	region     string
+	conn       atomic.Pointer[connection]
+	closed     chan struct{}
+	// routes starts, on first use, the informers behind Surroundings.
+	routes func() []*Informer[[]endpoint.ServedRoute]
+}
+
+func newClient(cluster config.Cluster, conn *connection) *Client {
+	c := &Client{namespaces: cluster.Namespaces, region: cluster.Region, closed: make(chan struct{})}
+	c.conn.Store(conn)
+	c.routes = sync.OnceValue(c.watchRoutes)
+	return c
+}
+
+func (c *Client) close() {
+	close(c.closed)
+	c.conn.Load().dialer.CloseAll()
+}
+
+// scopes returns the namespaces that a list has to visit. The empty name stands for all at once.
+func (c *Client) scopes(kind Kind) []string {
+	if len(c.namespaces) == 0 || kind.clusterWide {
+		return []string{""}
+	}
+	return c.namespaces
+}
+
+// Ping asks the server for something that needs valid credentials and no rights. After a timeout it drops the
+// connections, because watches on one that died silently would otherwise wait for minutes.
+func (c *Client) Ping(ctx context.Context) error {
+	_, err := read[metav1.APIVersions](ctx, c, "/api")
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		c.conn.Load().dialer.CloseAll()
+	}
+	return err
+}
+
+// Version returns the server's version, and the 34 of Kubernetes 1.34.
+func (c *Client) Version(ctx context.Context) (full string, minor int, err error) {
+	info, err := read[version.Info](ctx, c, "/version")
+	if err != nil {
+		return "", 0, err
+	}
+	// Managed clusters write 30+.
+	if minor, err = strconv.Atoi(strings.TrimRight(info.Minor, "+")); err != nil {
+		_, err = fmt.Sscanf(info.GitVersion, "v1.%d", &minor)
+	}
+	if err != nil {
+		return "", 0, fmt.Errorf("the server's version %q is not one of Kubernetes", info.GitVersion)
+	}
+	return info.GitVersion, minor, nil
+}
+
+// call sends a request and decodes the reply. A 401 makes client-go renew an exec plugin's token without
+// repeating the request, so that is done here.
+func call[T any](ctx context.Context, c *Client, build func(*rest.RESTClient) *rest.Request) (*T, error) {
+	result := build(c.conn.Load().rest).Do(ctx)
+	if apierrors.IsUnauthorized(result.Error()) {
+		result = build(c.conn.Load().rest).Do(ctx)
+	}
+	if err := result.Error(); err != nil {
+		return nil, err
+	}
+	body, err := result.Raw()
+	if err != nil {
+		return nil, err
+	}
+	var reply T
+	if err := json.Unmarshal(body, &reply); err != nil {
+		return nil, fmt.Errorf("the server's reply is malformed: %w", err)
+	}
+	return &reply, nil
+}
+
+func read[T any](ctx context.Context, c *Client, path string) (*T, error) {
+	return call[T](ctx, c, func(r *rest.RESTClient) *rest.Request { return r.Get().AbsPath(path) })
+}
+
+// request starts a request for a kind's collection. Adding a name escapes and checks it.
+func request(r *rest.RESTClient, verb string, kind Kind, namespace string) *rest.Request {
+	return r.Verb(verb).AbsPath(kind.root()).NamespaceIfScoped(namespace, namespace != "").Resource(kind.resource)
+}
+
+// get returns nil when the object, or its whole kind, does not exist.
+func get[T any](ctx context.Context, c *Client, kind Kind, namespace, name string) (*T, error) {
+	object, err := call[T](ctx, c, func(r *rest.RESTClient) *rest.Request {
+		return request(r, http.MethodGet, kind, namespace).Name(name)
+	})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	}
+	return object, err
+}
+
+// Query selects objects of one kind.
+type Query struct {
+	Kind Kind
+	// Namespace is empty for all that the portal may see.
+	Namespace string
+	// Labels and Fields are selectors in kubectl syntax.
+	Labels, Fields string
+
+	// cached accepts the server's cache, which may be a moment behind but spares etcd a scan.
+	cached bool
+	// limit is the size of a page, for a reader that stops early.
+	limit int
+}
+
+func (q Query) request(r *rest.RESTClient) *rest.Request {
+	req := request(r, http.MethodGet, q.Kind, q.Namespace)
+	if q.Labels != "" {
+		req.Param("labelSelector", q.Labels)
+	}
+	if q.Fields != "" {
+		req.Param("fieldSelector", q.Fields)
+	}
+	return req
+}
+
+// split turns a query into those that namespace-limited rights allow.
+func (c *Client) split(q Query) []Query {
+	if q.Namespace != "" {
+		return []Query{q}
+	}
+	var queries []Query
+	for _, q.Namespace = range c.scopes(q.Kind) {
+		queries = append(queries, q)
+	}
+	return queries
+}
+
+type page[T any] struct {
+	Metadata metav1.ListMeta `json:"metadata"`
+	Items    []T             `json:"items"`
+}
+
+// scan visits what a query selects, a page at a time, until visit returns false. It returns the resource
+// version of the last list.
+func scan[T any](ctx context.Context, c *Client, q Query, visit func(*T) bool) (string, error) {
+	var meta metav1.ListMeta
+	for _, q := range c.split(q) {
+		for more := true; more; more = meta.Continue != "" {
+			p, err := call[page[T]](ctx, c, func(r *rest.RESTClient) *rest.Request {
+				req := q.request(r).Param("limit", strconv.Itoa(cmp.Or(q.limit, pageSize)))
+				if meta.Continue != "" {
+					return req.Param("continue", meta.Continue)
+				}
+				if q.cached {
+					return req.Param("resourceVersion", "0")
+				}
+				return req
+			})
+			if err != nil {
+				return "", err
+			}
+			meta = p.Metadata
+			for i := range p.Items {
+				if !visit(&p.Items[i]) {
+					return meta.ResourceVersion, nil
+				}
+			}
+		}
+	}
+	return meta.ResourceVersion, nil
+}
+
+// each is scan for callers that want every object.
+func each[T any](ctx context.Context, c *Client, q Query, visit func(*T)) error {
+	_, err := scan(ctx, c, q, func(item *T) bool { visit(item); return true })
+	return err
+}

@@ -1,0 +1,189 @@
+package k8s
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// CheckMinor refuses a Kubernetes that is too old.
+func CheckMinor(minor int) error {
+	if minor < MinMinor {
+		return fmt.Errorf("the cluster runs Kubernetes 1.%d, and Portico needs 1.%d or later: upgrade the cluster", minor, MinMinor)
+	}
+	return nil
+}
+
+// discovery gathers facts from parallel reads.
+type discovery struct {
+	client *Client
+	// served does not change once the reads have begun.
+	served endpoint.Facts
+
+	mu    sync.Mutex
+	facts endpoint.Facts
+}
+
+// Discover learns what a cluster has, in two rounds of parallel calls. A kind that the portal may not list is
+// noted, and is no error. Of a cluster older than MinMinor, only the version and the served kinds are returned.
+func (c *Client) Discover(ctx context.Context) (endpoint.Facts, error) {
+	served, err := c.Served(ctx)
+	if err != nil || served.Minor < MinMinor {
+		return served, err
+	}
+	d := &discovery{client: c, served: served, facts: served}
+	group, ctx := errgroup.WithContext(ctx)
+	for _, step := range []func(context.Context) error{
+		d.nodes, d.loadBalancers, d.externalDNS, d.ingressClasses, d.gateways, d.pools, d.issuers, d.rights,
+	} {
+		group.Go(func() error { return step(ctx) })
+	}
+	if err := group.Wait(); err != nil {
+		return endpoint.Facts{}, err
+	}
+	for kind, controller := range map[Kind]endpoint.Controller{
+		TargetGroupBinding: endpoint.ControllerAWSLB, AutoTargetGroupBinding: endpoint.ControllerEKSAuto, poolKind: endpoint.ControllerMetalLB,
+		Certificate: endpoint.ControllerCertManager, dnsEndpointKind: endpoint.ControllerExternalDNS,
+	} {
+		if kind.ServedBy(served) {
+			d.found(controller)
+		}
+	}
+	if strings.Contains(served.Version, "+k3s") {
+		d.facts.Distribution = "k3s"
+		d.found(endpoint.ControllerK3sLB)
+	}
+	d.facts.Region = cmp.Or(c.region, d.facts.Region)
+	slices.Sort(d.facts.Controllers)
+	slices.Sort(d.facts.Unread)
+	d.facts.Controllers, d.facts.Unread = slices.Compact(d.facts.Controllers), slices.Compact(d.facts.Unread)
+	return d.facts, nil
+}
+
+// Served returns the version and the served kinds alone. It asks only for the groups that matter, so that a
+// broken aggregated API elsewhere on the cluster does no harm.
+func (c *Client) Served(ctx context.Context) (endpoint.Facts, error) {
+	kinds := map[string][]Kind{dnsEndpointKind.root(): {dnsEndpointKind}}
+	for _, r := range rights() {
+		kinds[r.kind.root()] = append(kinds[r.kind.root()], r.kind)
+	}
+	var facts endpoint.Facts
+	var mu sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		facts.Version, facts.Minor, err = c.Version(ctx)
+		return err
+	})
+	for root, wanted := range kinds {
+		group.Go(func() error {
+			list, err := read[metav1.APIResourceList](ctx, c, root)
+			if apierrors.IsNotFound(err) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			for _, kind := range wanted {
+				if slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name == kind.resource }) {
+					facts.APIs = append(facts.APIs, kind.APIVersion+"/"+kind.Name)
+				}
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return endpoint.Facts{}, err
+	}
+	slices.Sort(facts.APIs)
+	return facts, nil
+}
+
+func (d *discovery) found(controller endpoint.Controller) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.facts.Controllers = append(d.facts.Controllers, controller)
+}
+
+// tolerate turns a refused list into a note.
+func (d *discovery) tolerate(kind Kind, err error) error {
+	if !unreadable(err) {
+		return err
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.facts.Unread = append(d.facts.Unread, kind.Name)
+	return nil
+}
+
+// survey visits every object of a kind, if it is served.
+func survey[T any](ctx context.Context, d *discovery, kind Kind, visit func(*T)) error {
+	if !kind.ServedBy(d.served) {
+		return nil
+	}
+	return d.tolerate(kind, each(ctx, d.client, Query{Kind: kind}, visit))
+}
+
+func (d *discovery) rights(ctx context.Context) (err error) {
+	d.facts.MissingRights, err = d.client.missingRights(ctx, d.served)
+	if apierrors.IsForbidden(err) {
+		return nil
+	}
+	return err
+}
+
+// nodes looks at a few nodes: they all tell the same cloud.
+func (d *discovery) nodes(ctx context.Context) error {
+	seen := 0
+	_, err := scan(ctx, d.client, Query{Kind: Node, limit: 10}, func(node *typed[corev1.NodeSpec, struct{}]) bool {
+		scheme, _, _ := strings.Cut(node.Spec.ProviderID, "://")
+		has := func(label string) bool { return node.Labels[label] != "" }
+		switch {
+		case scheme == "aws":
+			d.facts.Cloud = endpoint.AWS
+		case scheme == "azure" || has("kubernetes.azure.com/cluster"):
+			d.facts.Cloud = endpoint.Azure
+		case scheme == "gce" || has("cloud.google.com/gke-nodepool"):
+			d.facts.Cloud = endpoint.GCP
+		case scheme == "kind" || scheme == "k3s":
+			d.facts.Distribution = scheme
+		case has("minikube.k8s.io/name"):
+			d.facts.Distribution = "minikube"
+		}
+		if node.Labels["eks.amazonaws.com/compute-type"] == "auto" {
+			d.found(endpoint.ControllerEKSAuto)
+		}
+		d.facts.Region = cmp.Or(d.facts.Region, node.Labels[corev1.LabelTopologyRegion], node.Labels[corev1.LabelFailureDomainBetaRegion])
+		seen++
+		return seen < 10
+	})
+	return d.tolerate(Node, err)
+}
+
+func (d *discovery) loadBalancers(ctx context.Context) error {
+	return d.tolerate(Service, d.client.loadBalancers(ctx, "", func(r *Resource) bool {
+		status, err := endpoint.Decode[corev1.ServiceStatus](r.Status)
+		addressed := err == nil && len(status.LoadBalancer.Ingress) > 0
+		if addressed {
+			d.found(endpoint.ControllerOtherLB)
+		}
+		return !addressed
+	}))
+}
+
+// externalDNS looks for the Service that its charts make. The Deployment would be surer, but reading those
+// would show the portal every workload's environment.
+func (d *discovery) externalDNS(ctx context.Context) error {
+	query := Query{Kind: Service, Labels: "app.kubernetes.io/name=external-dns", cached: true}
+	return d.tolerate(Service, each(ctx, d.client, query, func(*Resource) { d.found(endpoint.ControllerExternalDNS) }))
+}

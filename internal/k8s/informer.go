@@ -1,0 +1,155 @@
+package k8s
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-logr/logr"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/tools/cache"
+)
+
+// Watch says what an informer follows, and what it keeps of each object of wire type W.
+type Watch[W, T any] struct {
+	Query
+	// Reduce runs as each object arrives, so that a long list is never in memory whole. False drops the object.
+	Reduce func(*W) (T, bool)
+	// Index gives the keys under which Lookup finds a value. It may be nil.
+	Index func(T) []string
+	// Changed gets the old and the new value of each change, in order. It may be nil, and must not block.
+	Changed func(T)
+	// Settled is called whenever the informer has listed, or has failed to. It may be nil.
+	Settled func()
+}
+
+// Informer is a cache of reduced objects that client-go's reflector keeps current. It takes one reflector for
+// each namespace where the portal's rights are not cluster-wide.
+type Informer[T any] struct {
+	shards map[string]*shard[T]
+}
+
+// Inform starts an informer, which runs until ctx ends.
+func Inform[W, T any, P object[W]](ctx context.Context, c *Client, w Watch[W, T]) *Informer[T] {
+	informer := &Informer[T]{shards: map[string]*shard[T]{}}
+	ctx = logr.NewContext(ctx, logr.Discard()) // Failures show in State, and so in the cluster's health.
+	for _, q := range c.split(w.Query) {
+		s := newShard(w.Index, w.Changed, w.Settled)
+		informer.shards[q.Namespace] = s
+		go follow(ctx, &source[W, T, P]{client: c, query: q, reduce: w.Reduce}, s)
+	}
+	return informer
+}
+
+// object is a pointer to a wire type.
+type object[W any] interface {
+	*W
+	metav1.Object
+}
+
+// follow lists and watches again after every failure. It waits seconds at most, not the reflector's usual
+// minute, because every status on the cluster is stale meanwhile.
+func follow[T any](ctx context.Context, source cache.ListerWatcher, s *shard[T]) {
+	const first, longest = 200 * time.Millisecond, 3 * time.Second
+	reflector := cache.NewReflectorWithOptions(source, &item[T]{}, s, cache.ReflectorOptions{
+		Backoff: &wait.Backoff{Duration: first, Factor: 2, Jitter: 0.2, Steps: 5, Cap: longest},
+	})
+	for pause := first; ctx.Err() == nil; pause = min(2*pause, longest) {
+		began := time.Now()
+		if err := reflector.ListAndWatchWithContext(ctx); err != nil {
+			s.fail(err)
+		}
+		if time.Since(began) > 10*longest {
+			pause = first
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(wait.Jitter(pause, 0.2)):
+		}
+	}
+}
+
+func (i *Informer[T]) shard(namespace string) *shard[T] {
+	if all, ok := i.shards[""]; ok {
+		return all
+	}
+	return i.shards[namespace]
+}
+
+// State reports whether the cache has ever been filled, and why it is not being kept current. A kind that the
+// cluster does not serve counts as filled and empty.
+func (i *Informer[T]) State() (filled bool, err error) {
+	filled = true
+	for _, s := range i.shards {
+		s.mu.RLock()
+		filled = filled && s.filled
+		if s.err != nil {
+			err = s.err
+		}
+		s.mu.RUnlock()
+	}
+	return filled, err
+}
+
+// Wait blocks until the first lists have ended, and returns the error of State.
+func (i *Informer[T]) Wait(ctx context.Context) error {
+	for _, s := range i.shards {
+		select {
+		case <-s.tried:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	_, err := i.State()
+	return err
+}
+
+// Get returns the value of one object.
+func (i *Informer[T]) Get(namespace, name string) (value T, found bool) {
+	if s := i.shard(namespace); s != nil {
+		s.mu.RLock()
+		defer s.mu.RUnlock()
+		e, ok := s.entries[key{namespace, name}]
+		return e.value, ok
+	}
+	return value, false
+}
+
+// Lookup returns the values under an index key, in no order.
+func (i *Informer[T]) Lookup(indexKey string) []T {
+	var values []T
+	for _, s := range i.shards {
+		s.mu.RLock()
+		for _, k := range s.indexed[indexKey] {
+			values = append(values, s.entries[k].value)
+		}
+		s.mu.RUnlock()
+	}
+	return values
+}
+
+// All returns every value, in no order.
+func (i *Informer[T]) All() []T {
+	var values []T
+	for _, s := range i.shards {
+		s.mu.RLock()
+		for _, e := range s.entries {
+			values = append(values, e.value)
+		}
+		s.mu.RUnlock()
+	}
+	return values
+}
+
+// Assume puts the reply to a write in the cache ahead of the watch, so that the writer never acts on what it
+// has just replaced. It announces no change, nor does the watch when it catches up.
+func (i *Informer[T]) Assume(namespace, name, resourceVersion string, value T) {
+	if s := i.shard(namespace); s != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		k, version := key{namespace, name}, versionNumber(resourceVersion)
+		if version > s.seen && version > s.entries[k].version {
+			s.put(k, entry[T]{version, value})
+		}
+	}
+}

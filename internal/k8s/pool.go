@@ -1,0 +1,101 @@
+// Package k8s owns every call to a cluster: connections, discovery, preflight reads, dry runs, conditional
+// writes and informers. It never reads a Secret.
+package k8s
+
+import (
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/portico-portal/portico/internal/config"
+)
+
+// Pool keeps one client for each configured cluster.
+type Pool struct {
+	config *config.Source
+	log    *slog.Logger
+
+	mu      sync.Mutex
+	clients map[string]*pooled
+}
+
+type pooled struct {
+	client *Client
+	from   origin
+}
+
+// origin is what a connection was made from. The connection is made again when any of it changes.
+type origin struct {
+	path, context string
+	inCluster     bool
+	modified      time.Time
+	size          int64
+}
+
+func originOf(cluster config.Cluster) origin {
+	o := origin{path: cluster.Kubeconfig, context: cluster.Context, inCluster: cluster.InCluster}
+	if info, err := os.Stat(cluster.Kubeconfig); err == nil {
+		o.modified, o.size = info.ModTime(), info.Size()
+	}
+	return o
+}
+
+// NewPool makes a pool that follows the configuration. It connects to nothing yet.
+func NewPool(source *config.Source, log *slog.Logger) *Pool {
+	return &Pool{config: source, log: log, clients: map[string]*pooled{}}
+}
+
+// Client returns a cluster's client. Rotated credentials take effect in the same client; another server or
+// other namespaces give a new one. A kubeconfig that has become unreadable leaves the last good one in use.
+func (p *Pool) Client(name string) (*Client, error) {
+	cfg := p.config.Current()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.dropRemoved(cfg)
+	cluster, ok := cfg.Cluster(name)
+	if !ok {
+		return nil, fmt.Errorf("cluster %s is not in the configuration", name)
+	}
+	from, have := originOf(cluster), p.clients[name]
+	sameScope := have != nil && slices.Equal(have.client.namespaces, cluster.Namespaces) && have.client.region == cluster.Region
+	if sameScope && have.from == from {
+		return have.client, nil
+	}
+
+	conn, err := connect(cluster)
+	switch {
+	case err != nil && sameScope && have.from.path == from.path && have.from.context == from.context:
+		p.log.Warn("the kubeconfig is unusable, so the last good one stays in use", "cluster", name, "error", err)
+	case err != nil:
+		return nil, fmt.Errorf("cluster %s: %w", name, err)
+	case sameScope && have.client.conn.Load().server == conn.server:
+		have.client.conn.Swap(conn).retire()
+	default:
+		if have != nil {
+			have.client.close()
+		}
+		have = &pooled{client: newClient(cluster, conn)}
+		p.clients[name] = have
+	}
+	have.from = from
+	return have.client, nil
+}
+
+func (p *Pool) dropRemoved(cfg *config.Config) {
+	for name, have := range p.clients {
+		if _, ok := cfg.Cluster(name); !ok {
+			have.client.close()
+			delete(p.clients, name)
+		}
+	}
+}
+
+// Close ends every client's watches and connections.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.dropRemoved(&config.Config{})
+}

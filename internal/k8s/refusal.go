@@ -1,0 +1,82 @@
+package k8s
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// Refusal is a cluster's verdict on an object. A timeout, a missing right or a webhook that is down is none.
+type Refusal struct {
+	Message string
+	// Field is the path of the first faulty field, where the cluster names one.
+	Field string
+	// Immutable means that nothing is wrong with the object, but the one that exists has to be replaced for it.
+	Immutable bool
+	// Invalid means that the API's own validation refused, which will not change. A webhook or a quota may relent.
+	Invalid bool
+}
+
+func (r *Refusal) Error() string { return r.Message }
+
+// classify turns a verdict into a *Refusal, and leaves other errors as they are.
+func classify(err error) error {
+	var failure *apierrors.StatusError
+	if !errors.As(err, &failure) {
+		return err
+	}
+	message := failure.ErrStatus.Message
+	says := func(fragment string) bool { return strings.Contains(message, fragment) }
+	switch {
+	case says("denied the request") || says("denied request"):
+		return &Refusal{Message: message}
+	case apierrors.IsInvalid(err):
+		return invalid(failure.ErrStatus)
+	case apierrors.IsBadRequest(err) || apierrors.IsRequestEntityTooLargeError(err) || says("failed to create typed patch object"):
+		return &Refusal{Message: message, Invalid: true}
+	case apierrors.IsForbidden(err) && !says(" cannot "):
+		return &Refusal{Message: message}
+	}
+	return err
+}
+
+func invalid(status metav1.Status) *Refusal {
+	refusal := &Refusal{Message: status.Message, Invalid: true}
+	if status.Details == nil || len(status.Details.Causes) == 0 {
+		return refusal
+	}
+	causes := status.Details.Causes
+	fault := slices.IndexFunc(causes, func(c metav1.StatusCause) bool {
+		return !strings.Contains(c.Message, "immutable") && !strings.Contains(c.Message, "may not change once set")
+	})
+	refusal.Immutable, refusal.Field = fault < 0, causes[max(fault, 0)].Field
+	return refusal
+}
+
+// DryRun asks the cluster whether it would take the object. A verdict against it is a *Refusal; any other
+// error means that it was not checked.
+func (c *Client) DryRun(ctx context.Context, object endpoint.Object) error {
+	body, err := json.Marshal(object)
+	if err != nil {
+		return err
+	}
+	_, err = c.patch(ctx, object.Ref(), types.ApplyPatchType, body, true)
+	var refusal *Refusal
+	if !errors.As(err, &refusal) || !refusal.Invalid || refusal.Immutable {
+		return err
+	}
+	// An apply keeps other managers' ports, which then clash with the new ones. The worker takes those over
+	// first. A merge patch replaces the list, and so tells what the cluster will say then.
+	if _, again := c.patch(ctx, object.Ref(), types.MergePatchType, body, true); !apierrors.IsNotFound(again) {
+		return again
+	}
+	return err
+}

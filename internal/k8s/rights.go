@@ -1,0 +1,110 @@
+package k8s
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+	"k8s.io/client-go/rest"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+type right struct {
+	kind  Kind
+	verbs []string
+}
+
+// rights is everything that the portal does to a cluster. A test holds deploy/rbac to it.
+func rights() []right {
+	var all []right
+	grant := func(verbs []string, kinds ...Kind) {
+		for _, kind := range kinds {
+			all = append(all, right{kind, verbs})
+		}
+	}
+	grant([]string{"get", "list", "watch", "create", "patch", "delete"}, Rendered()...)
+	grant([]string{"list", "watch"}, Event, EndpointSlice, Node, Gateway, TargetGroupBinding, AutoTargetGroupBinding, Certificate, CertificateRequest, Challenge)
+	grant([]string{"list"}, quotaKind, ingressClassKind, paramsKind, autoParamsKind, poolKind, issuerKind, clusterIssuerKind)
+	grant([]string{"get", "list"}, namespaceKind)
+	return all
+}
+
+// missingRights asks once a namespace for the rules that apply. Authorizers other than RBAC cannot list theirs,
+// so where one takes part, each right that seems to be missing is asked for by itself.
+func (c *Client) missingRights(ctx context.Context, facts endpoint.Facts) ([]string, error) {
+	var missing []string
+	for i, namespace := range c.scopes(Service) {
+		// The review needs a namespace. In one where nothing is bound, it gives the cluster-wide rules.
+		asked := namespace
+		if asked == "" {
+			asked = "kube-node-lease"
+		}
+		rules, err := review(ctx, c, "selfsubjectrulesreviews", authorizationv1.SelfSubjectRulesReview{
+			Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: asked},
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range rights() {
+			if !r.kind.ServedBy(facts) || r.kind.clusterWide && i > 0 || namespace != "" && r.kind == namespaceKind {
+				continue
+			}
+			lacking, err := c.lacking(ctx, rules.Status, r, namespace)
+			if err != nil {
+				return nil, err
+			}
+			missing = append(missing, lacking...)
+		}
+	}
+	slices.Sort(missing)
+	return slices.Compact(missing), nil
+}
+
+func (c *Client) lacking(ctx context.Context, rules authorizationv1.SubjectRulesReviewStatus, r right, namespace string) ([]string, error) {
+	where := ""
+	if r.kind.clusterWide {
+		namespace = ""
+	} else if namespace != "" {
+		where = " in " + namespace
+	}
+	var lacking []string
+	for _, verb := range r.verbs {
+		allowed := allows(rules.ResourceRules, verb, r.kind)
+		if !allowed && rules.Incomplete {
+			access, err := review(ctx, c, "selfsubjectaccessreviews", authorizationv1.SelfSubjectAccessReview{
+				Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{
+					Namespace: namespace, Verb: verb, Group: r.kind.group(), Resource: r.kind.resource,
+				}},
+			})
+			if err != nil {
+				return nil, err
+			}
+			allowed = access.Status.Allowed
+		}
+		if !allowed {
+			lacking = append(lacking, verb+" "+r.kind.resource+where)
+		}
+	}
+	return lacking, nil
+}
+
+func allows(rules []authorizationv1.ResourceRule, verb string, kind Kind) bool {
+	has := func(list []string, want string) bool {
+		return slices.Contains(list, want) || slices.Contains(list, "*")
+	}
+	return slices.ContainsFunc(rules, func(rule authorizationv1.ResourceRule) bool {
+		return len(rule.ResourceNames) == 0 && has(rule.Verbs, verb) && has(rule.APIGroups, kind.group()) && has(rule.Resources, kind.resource)
+	})
+}
+
+func review[T any](ctx context.Context, c *Client, resource string, question T) (*T, error) {
+	body, err := json.Marshal(question)
+	if err != nil {
+		return nil, err
+	}
+	return call[T](ctx, c, func(r *rest.RESTClient) *rest.Request {
+		return r.Post().AbsPath("/apis/authorization.k8s.io/v1", resource).SetHeader("Content-Type", "application/json").Body(body)
+	})
+}

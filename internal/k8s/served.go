@@ -1,0 +1,134 @@
+package k8s
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// watchRoutes follows the routes of unmanaged objects. Listing them for each keystroke of a preview would cost
+// megabytes on a busy cluster. The informer of Ingresses comes first.
+func (c *Client) watchRoutes() []*Informer[[]endpoint.ServedRoute] {
+	ctx := wait.ContextForChannel(c.closed)
+	informers := []*Informer[[]endpoint.ServedRoute]{Inform(ctx, c, Watch[networkingv1.Ingress, []endpoint.ServedRoute]{
+		Query: Query{Kind: Ingress, Labels: unmarked}, Reduce: ingressRoutes, Index: hostKeys,
+	})}
+	for _, kind := range []Kind{HTTPRoute, GRPCRoute} {
+		informers = append(informers, Inform(ctx, c, Watch[route, []endpoint.ServedRoute]{
+			Query: Query{Kind: kind, Labels: unmarked}, Index: hostKeys,
+			Reduce: func(r *route) ([]endpoint.ServedRoute, bool) { return gatewayRoutes(kind, r), true },
+		}))
+	}
+	return informers
+}
+
+// hostKeys indexes an object by its hosts and, for a spec's wildcard to find them, by the wildcards above them.
+func hostKeys(routes []endpoint.ServedRoute) []string {
+	var keys []string
+	for _, r := range routes {
+		keys = append(keys, r.Host)
+		for _, wildcard := range wildcardsOver(r.Host) {
+			keys = append(keys, "under "+wildcard)
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// wildcardsOver leaves out those over a whole top-level domain, which nobody can claim.
+func wildcardsOver(host string) []string {
+	var wildcards []string
+	for _, parent, _ := strings.Cut(host, "."); strings.Contains(parent, "."); _, parent, _ = strings.Cut(parent, ".") {
+		wildcards = append(wildcards, "*."+parent)
+	}
+	return wildcards
+}
+
+// served returns the unmanaged routes whose hosts overlap with these. No hosts stands for the catch-all.
+func (c *Client) served(ctx context.Context, hosts []string) ([]endpoint.ServedRoute, error) {
+	if len(hosts) == 0 {
+		hosts = []string{""}
+	}
+	var served []endpoint.ServedRoute
+	for i, informer := range c.routes() {
+		if err := informer.Wait(ctx); err != nil && (i == 0 || !unreadable(err)) {
+			return nil, err
+		}
+		for _, host := range hosts {
+			for _, indexKey := range append(wildcardsOver(host), host, "under "+host) {
+				for _, r := range slices.Concat(informer.Lookup(indexKey)...) {
+					if r.Host == host || r.Host != "" && host != "" && endpoint.HostsOverlap(r.Host, host) {
+						served = append(served, r)
+					}
+				}
+			}
+		}
+	}
+	slices.SortFunc(served, func(a, b endpoint.ServedRoute) int {
+		return cmp.Or(cmp.Compare(a.By.String(), b.By.String()), cmp.Compare(a.Class, b.Class), cmp.Compare(a.Host, b.Host), cmp.Compare(a.Path, b.Path))
+	})
+	return slices.Compact(served), nil
+}
+
+func ingressRoutes(ingress *networkingv1.Ingress) ([]endpoint.ServedRoute, bool) {
+	by := endpoint.Ref{APIVersion: Ingress.APIVersion, Kind: Ingress.Name, Namespace: ingress.Namespace, Name: ingress.Name, UID: string(ingress.UID)}
+	class := ingress.Annotations["kubernetes.io/ingress.class"]
+	if class == "" && ingress.Spec.IngressClassName != nil {
+		class = *ingress.Spec.IngressClassName
+	}
+	var routes []endpoint.ServedRoute
+	for _, rule := range ingress.Spec.Rules {
+		paths := []networkingv1.HTTPIngressPath{{}} // A rule with no paths sends its host to the default backend.
+		if rule.HTTP != nil {
+			paths = rule.HTTP.Paths
+		}
+		for _, p := range paths {
+			routes = append(routes, endpoint.ServedRoute{By: by, Class: class, Host: rule.Host, Path: cmp.Or(p.Path, "/")})
+		}
+	}
+	return routes, true
+}
+
+// route is what HTTPRoute and GRPCRoute have in common.
+type route = typed[struct {
+	ParentRefs []struct{ Namespace, Name string }
+	Hostnames  []string
+	Rules      []struct{ Matches []routeMatch }
+}, struct{}]
+
+type routeMatch struct {
+	Path struct{ Value string }
+}
+
+func gatewayRoutes(kind Kind, r *route) []endpoint.ServedRoute {
+	by := endpoint.Ref{APIVersion: kind.APIVersion, Kind: kind.Name, Namespace: r.Namespace, Name: r.Name, UID: string(r.UID)}
+	hosts := r.Spec.Hostnames
+	if len(hosts) == 0 {
+		hosts = []string{""}
+	}
+	var paths []string
+	for _, rule := range r.Spec.Rules {
+		if len(rule.Matches) == 0 {
+			paths = append(paths, "/")
+		}
+		for _, match := range rule.Matches {
+			paths = append(paths, cmp.Or(match.Path.Value, "/"))
+		}
+	}
+	var routes []endpoint.ServedRoute
+	for _, parent := range r.Spec.ParentRefs {
+		class := cmp.Or(parent.Namespace, r.Namespace) + "/" + parent.Name
+		for _, host := range hosts {
+			for _, path := range paths {
+				routes = append(routes, endpoint.ServedRoute{By: by, Class: class, Host: host, Path: path})
+			}
+		}
+	}
+	return routes
+}

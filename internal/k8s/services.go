@@ -1,0 +1,159 @@
+package k8s
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// unmarked selects the objects that no portal manages.
+const unmarked = "!" + endpoint.LabelEndpointID
+
+// Namespaces returns the labels of each namespace that the portal may use.
+func (c *Client) Namespaces(ctx context.Context) (map[string]map[string]string, error) {
+	all := map[string]map[string]string{}
+	if len(c.namespaces) == 0 {
+		err := each(ctx, c, Query{Kind: namespaceKind, cached: true}, func(ns *Resource) {
+			if ns.DeletionTimestamp == nil {
+				all[ns.Name] = ns.Labels
+			}
+		})
+		return all, err
+	}
+	for _, name := range c.namespaces {
+		labels, found, err := c.NamespaceLabels(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if found {
+			all[name] = labels
+		}
+	}
+	return all, nil
+}
+
+// NamespaceLabels reads one namespace. One that the portal is not configured to use is not found.
+func (c *Client) NamespaceLabels(ctx context.Context, name string) (labels map[string]string, found bool, err error) {
+	limited := len(c.namespaces) > 0
+	if limited && !slices.Contains(c.namespaces, name) {
+		return nil, false, nil
+	}
+	ns, err := get[Resource](ctx, c, namespaceKind, "", name)
+	if limited && apierrors.IsForbidden(err) {
+		return map[string]string{corev1.LabelMetadataName: name}, true, nil
+	}
+	if ns == nil {
+		return nil, false, err
+	}
+	labels = map[string]string{corev1.LabelMetadataName: name}
+	maps.Copy(labels, ns.Labels)
+	return labels, true, nil
+}
+
+// Services returns a namespace's Services by name, without the portal's own.
+func (c *Client) Services(ctx context.Context, namespace string) ([]endpoint.Service, error) {
+	var services []endpoint.Service
+	var ready map[string]int
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		return each(ctx, c, Query{Kind: Service, Namespace: namespace, Labels: unmarked}, func(s *corev1.Service) {
+			services = append(services, serviceOf(s))
+		})
+	})
+	group.Go(func() (err error) {
+		ready, err = c.readyBackends(ctx, namespace, discoveryv1.LabelServiceName)
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(services, func(a, b endpoint.Service) int { return cmp.Compare(a.Name, b.Name) })
+	return withReady(services, ready), nil
+}
+
+// readyBackends counts by Service. It returns nil when the portal lacks the right to know.
+func (c *Client) readyBackends(ctx context.Context, namespace, selector string) (map[string]int, error) {
+	byService := map[string][]Backends{}
+	err := each(ctx, c, Query{Kind: EndpointSlice, Namespace: namespace, Labels: selector, cached: true}, func(s *discoveryv1.EndpointSlice) {
+		b := BackendsOf(s)
+		byService[b.Service] = append(byService[b.Service], b)
+	})
+	if apierrors.IsForbidden(err) {
+		return nil, nil
+	}
+	ready := map[string]int{}
+	for service, backends := range byService {
+		ready[service] = CountReady(backends)
+	}
+	return ready, err
+}
+
+func withReady(services []endpoint.Service, ready map[string]int) []endpoint.Service {
+	for i, s := range services {
+		if ready != nil && s.Type != string(corev1.ServiceTypeExternalName) {
+			services[i].Ready = new(ready[s.Name])
+		}
+	}
+	return services
+}
+
+// Backends is what matters of an EndpointSlice.
+type Backends struct {
+	Namespace, Service string
+	Family             discoveryv1.AddressType
+	Ready              int
+}
+
+// BackendsOf reduces a slice.
+func BackendsOf(slice *discoveryv1.EndpointSlice) Backends {
+	b := Backends{Namespace: slice.Namespace, Service: slice.Labels[discoveryv1.LabelServiceName], Family: slice.AddressType}
+	for _, e := range slice.Endpoints {
+		if e.Conditions.Ready == nil || *e.Conditions.Ready {
+			b.Ready++
+		}
+	}
+	return b
+}
+
+// CountReady adds up one Service's slices. A dual-stack pod is in a slice of each family, and counts once.
+func CountReady(all []Backends) int {
+	most, byFamily := 0, map[discoveryv1.AddressType]int{}
+	for _, b := range all {
+		byFamily[b.Family] += b.Ready
+		most = max(most, byFamily[b.Family])
+	}
+	return most
+}
+
+func serviceOf(s *corev1.Service) endpoint.Service {
+	service := endpoint.Service{
+		Name: s.Name, Type: string(s.Spec.Type), Headless: s.Spec.ClusterIP == corev1.ClusterIPNone,
+		Selector: s.Spec.Selector, Ports: []endpoint.ServicePort{},
+	}
+	maps.DeleteFunc(s.Annotations, func(key, _ string) bool {
+		return key != "cloud.google.com/neg" && !strings.Contains(key, "load-balancer")
+	})
+	if len(s.Annotations) > 0 {
+		service.Annotations = s.Annotations
+	}
+	for _, p := range s.Spec.Ports {
+		port := endpoint.ServicePort{
+			Name: p.Name, Port: p.Port, Protocol: endpoint.Protocol(p.Protocol),
+			TargetPort: endpoint.PortRef{Number: p.TargetPort.IntVal, Name: p.TargetPort.StrVal},
+		}
+		if p.AppProtocol != nil {
+			port.AppProtocol = *p.AppProtocol
+		}
+		service.Ports = append(service.Ports, port)
+	}
+	return service
+}

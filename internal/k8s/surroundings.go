@@ -1,0 +1,120 @@
+package k8s
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// Surroundings reads what preflight needs around a valid spec, in one round of parallel calls whose size does
+// not grow with the cluster.
+func (c *Client) Surroundings(ctx context.Context, spec endpoint.Spec) (endpoint.Surroundings, error) {
+	var around endpoint.Surroundings
+	var ready map[string]int
+	names := spec.Services()
+	found := make([]*corev1.Service, len(names))
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		around.NamespaceLabels, _, err = c.NamespaceLabels(ctx, spec.Namespace)
+		return err
+	})
+	for i, name := range names {
+		group.Go(func() (err error) {
+			found[i], err = get[corev1.Service](ctx, c, Service, spec.Namespace, name)
+			return err
+		})
+	}
+	if len(names) > 0 {
+		group.Go(func() (err error) {
+			ready, err = c.readyBackends(ctx, spec.Namespace, discoveryv1.LabelServiceName+" in ("+strings.Join(names, ",")+")")
+			return err
+		})
+	}
+	group.Go(func() (err error) {
+		if len(spec.Ports) > 0 {
+			around.Quotas, err = c.quotas(ctx, spec.Namespace)
+		} else {
+			around.Served, err = c.served(ctx, spec.Hosts)
+		}
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return endpoint.Surroundings{}, err
+	}
+	for _, s := range found {
+		if s != nil {
+			around.Services = append(around.Services, serviceOf(s))
+		}
+	}
+	around.Services = withReady(around.Services, ready)
+	return around, nil
+}
+
+// quotas returns the lines that limit Services. Without the right to read them, the dry run still meets them.
+func (c *Client) quotas(ctx context.Context, namespace string) ([]endpoint.Quota, error) {
+	var quotas []endpoint.Quota
+	err := each(ctx, c, Query{Kind: quotaKind, Namespace: namespace}, func(q *corev1.ResourceQuota) {
+		for resource, hard := range q.Spec.Hard {
+			if used := q.Status.Used[resource]; strings.Contains(string(resource), "services") {
+				quotas = append(quotas, endpoint.Quota{Name: q.Name, Resource: string(resource), Hard: hard.Value(), Used: used.Value()})
+			}
+		}
+	})
+	if apierrors.IsForbidden(err) {
+		return nil, nil
+	}
+	slices.SortFunc(quotas, func(a, b endpoint.Quota) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Resource, b.Resource))
+	})
+	return quotas, err
+}
+
+// Unmanaged returns the Ingresses, routes and LoadBalancer Services that carry no portal's marks.
+func (c *Client) Unmanaged(ctx context.Context) ([]endpoint.Live, error) {
+	kinds := []Kind{Ingress, HTTPRoute, GRPCRoute, Service}
+	found := make([][]endpoint.Live, len(kinds))
+	group, ctx := errgroup.WithContext(ctx)
+	for i, kind := range kinds {
+		group.Go(func() error {
+			keep := func(r *Resource) bool { found[i] = append(found[i], r.Live(kind)); return true }
+			if kind == Service {
+				return c.loadBalancers(ctx, unmarked, keep)
+			}
+			_, err := scan(ctx, c, Query{Kind: kind, Labels: unmarked}, keep)
+			if kind != Ingress && unreadable(err) {
+				return nil
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return slices.Concat(found...), nil
+}
+
+// loadBalancers visits Services of that type. Older servers cannot select by it, and send them all.
+func (c *Client) loadBalancers(ctx context.Context, labels string, visit func(*Resource) bool) error {
+	query := Query{Kind: Service, Labels: labels, Fields: "spec.type=" + string(corev1.ServiceTypeLoadBalancer)}
+	_, err := scan(ctx, c, query, visit)
+	if apierrors.IsBadRequest(err) {
+		query.Fields = ""
+		_, err = scan(ctx, c, query, func(r *Resource) bool {
+			spec, err := endpoint.Decode[struct{ Type corev1.ServiceType }](r.Spec)
+			return err != nil || spec.Type != corev1.ServiceTypeLoadBalancer || visit(r)
+		})
+	}
+	return err
+}
+
+// unreadable reports whether a kind is not installed, or not open to the portal. Discovery reports both.
+func unreadable(err error) bool { return apierrors.IsNotFound(err) || apierrors.IsForbidden(err) }

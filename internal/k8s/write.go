@@ -1,0 +1,90 @@
+package k8s
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// neverVersion is a resource version that no object has: etcd's first revision is its empty one.
+const neverVersion = "1"
+
+// conditional is an object with the preconditions of its write.
+type conditional struct {
+	endpoint.Object
+	Metadata struct {
+		endpoint.Metadata
+		UID             string `json:"uid,omitempty"`
+		ResourceVersion string `json:"resourceVersion"`
+	} `json:"metadata"`
+}
+
+// Create makes an object by server-side apply, and fails with a conflict if the name is taken. A plain apply
+// would take over whatever had appeared under that name; one with a resource version is checked against an
+// object that exists, and creates one that does not.
+func (c *Client) Create(ctx context.Context, object endpoint.Object) (*endpoint.Live, error) {
+	return c.Update(ctx, object, endpoint.Live{ResourceVersion: neverVersion})
+}
+
+// Update applies an object over exactly the given version of it, and otherwise fails with a conflict.
+func (c *Client) Update(ctx context.Context, object endpoint.Object, over endpoint.Live) (*endpoint.Live, error) {
+	write := conditional{Object: object}
+	write.Metadata.Metadata, write.Metadata.UID, write.Metadata.ResourceVersion = object.Metadata, over.UID, over.ResourceVersion
+	body, err := json.Marshal(write)
+	if err != nil {
+		return nil, err
+	}
+	return c.patch(ctx, object.Ref(), types.ApplyPatchType, body, false)
+}
+
+// Delete removes exactly the given version of an object. One that is gone already is no error.
+func (c *Client) Delete(ctx context.Context, live endpoint.Live) error {
+	kind, err := KindOf(live.Ref())
+	if err != nil {
+		return err
+	}
+	body, err := json.Marshal(metav1.DeleteOptions{
+		Preconditions: &metav1.Preconditions{UID: new(types.UID(live.UID)), ResourceVersion: &live.ResourceVersion},
+	})
+	if err != nil {
+		return err
+	}
+	_, err = call[struct{}](ctx, c, func(r *rest.RESTClient) *rest.Request {
+		return request(r, http.MethodDelete, kind, live.Metadata.Namespace).Name(live.Metadata.Name).
+			SetHeader("Content-Type", "application/json").Body(body)
+	})
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	return classify(err)
+}
+
+func (c *Client) patch(ctx context.Context, ref endpoint.Ref, how types.PatchType, body []byte, dryRun bool) (*endpoint.Live, error) {
+	kind, err := KindOf(ref)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := call[Resource](ctx, c, func(r *rest.RESTClient) *rest.Request {
+		req := request(r, http.MethodPatch, kind, ref.Namespace).Name(ref.Name).
+			SetHeader("Content-Type", string(how)).Param("fieldManager", endpoint.FieldManager).Body(body)
+		if how == types.ApplyPatchType {
+			req.Param("force", "true")
+		}
+		if dryRun {
+			req.Param("dryRun", metav1.DryRunAll)
+		}
+		return req
+	})
+	if err != nil {
+		return nil, classify(err)
+	}
+	live := reply.Live(kind)
+	return &live, nil
+}
