@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/manifest"
+)
+
+// The extensions that are read from a folder. A file that is named outright is read whatever its extension.
+var (
+	specExtensions     = []string{".yaml", ".yml", ".json"}
+	manifestExtensions = []string{".yaml", ".yml", ".json", ".tf", ".tfvars"}
+)
+
+// readFiles reads manifests and Terraform from files, from folders at any depth, and from standard input for "-".
+func readFiles(stdin io.Reader, paths []string) ([]manifest.File, error) {
+	return readMatching(stdin, paths, manifestExtensions)
+}
+
+func readMatching(stdin io.Reader, paths, extensions []string) ([]manifest.File, error) {
+	var names []string
+	for _, path := range paths {
+		found, err := expand(path, extensions)
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, found...)
+	}
+	var files []manifest.File
+	seen := map[string]bool{}
+	for _, name := range names {
+		if seen[filepath.Clean(name)] {
+			continue
+		}
+		seen[filepath.Clean(name)] = true
+		file, err := readFile(stdin, name)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}
+
+// expand lists a folder's files in name order, without hidden ones such as those of .git and .terraform.
+func expand(path string, extensions []string) ([]string, error) {
+	if info, err := os.Stat(path); path == "-" || err != nil || !info.IsDir() {
+		return []string{path}, nil //nolint:nilerr // Opening the file reports the error, in better words.
+	}
+	var names []string
+	err := fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+		hidden := name != "." && err == nil && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules")
+		switch {
+		case err != nil:
+			return fmt.Errorf("read the folder %s: %w", path, err)
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case !hidden && !entry.IsDir() && slices.Contains(extensions, strings.ToLower(filepath.Ext(name))):
+			names = append(names, filepath.Join(path, name))
+		}
+		return nil
+	})
+	if err == nil && len(names) == 0 {
+		err = fmt.Errorf("the folder %s has no file that ends in %s", path, strings.Join(extensions, ", "))
+	}
+	return names, err
+}
+
+// readFile stops one byte past the limit, which is enough for the readers to refuse the file.
+func readFile(stdin io.Reader, name string) (manifest.File, error) {
+	source := stdin
+	if name == "-" {
+		name = "stdin"
+	} else {
+		f, err := os.Open(name)
+		if err != nil {
+			return manifest.File{}, err
+		}
+		defer func() { _ = f.Close() }()
+		source = f
+	}
+	data, err := io.ReadAll(io.LimitReader(source, manifest.MaxSize+1))
+	return manifest.File{Name: name, Data: data}, err
+}

@@ -1,0 +1,208 @@
+// Package client calls a portal's REST API, for the command line.
+package client
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+const (
+	callTimeout = time.Minute
+	maxAttempts = 4
+	pageSize    = 200
+)
+
+// Client talks to one portal with one token.
+type Client struct {
+	base  *url.URL
+	token string
+	http  *http.Client
+}
+
+// New returns a client of the portal at an address such as https://portal.example.com.
+func New(address, token string) (*Client, error) {
+	base, err := url.Parse(address)
+	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
+		return nil, fmt.Errorf("%q is not a portal's address: write it as https://portal.example.com", address)
+	}
+	// A redirect would turn a write into a GET, and make a sign-in proxy's page look like success.
+	noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &Client{base: base, token: token, http: &http.Client{CheckRedirect: noRedirect}}, nil
+}
+
+// Problem is the portal's refusal of a call.
+type Problem struct {
+	Status   int               `json:"status"`
+	Detail   string            `json:"detail"`
+	Findings endpoint.Findings `json:"findings"`
+
+	retryAfter time.Duration
+}
+
+func (p *Problem) Error() string { return p.Detail }
+
+// StatusOf returns the HTTP status of a Problem, and 0 for any other error.
+func StatusOf(err error) int {
+	if p, ok := errors.AsType[*Problem](err); ok {
+		return p.Status
+	}
+	return 0
+}
+
+// passing reports whether the same call could work a moment later.
+func passing(err error) bool {
+	status := StatusOf(err)
+	return status == 0 || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
+}
+
+// call is one HTTP request below /api/v1.
+type call struct {
+	method string
+	path   []string
+	query  url.Values
+	header http.Header
+	body   any
+}
+
+// repeatable reports whether sending the call twice does no more than sending it once.
+func (c call) repeatable() bool {
+	return c.method == http.MethodGet || c.header.Get("Idempotency-Key") != ""
+}
+
+// open sends a call once, and returns the body of a successful answer.
+func (c *Client) open(ctx context.Context, call call) (io.ReadCloser, error) {
+	var body []byte
+	if call.body != nil {
+		var err error
+		if body, err = json.Marshal(call.body); err != nil {
+			return nil, err
+		}
+	}
+	target := c.base.JoinPath("api", "v1")
+	for _, segment := range call.path {
+		target = target.JoinPath(url.PathEscape(segment))
+	}
+	target.RawQuery = call.query.Encode()
+	req, err := http.NewRequestWithContext(ctx, call.method, target.String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	if call.header != nil {
+		req.Header = call.header.Clone()
+	}
+	req.Header.Set("Authorization", "Bearer "+c.token)
+	if body != nil {
+		req.Header.Set("Content-Type", "application/json")
+	}
+	resp, err := c.http.Do(req)
+	if err != nil {
+		return nil, fmt.Errorf("reach the portal at %s: %w", c.base.Redacted(), errors.Unwrap(err))
+	}
+	if resp.StatusCode < http.StatusMultipleChoices {
+		return resp.Body, nil
+	}
+	defer func() { _ = resp.Body.Close() }()
+	return nil, c.problem(resp)
+}
+
+func (c *Client) problem(resp *http.Response) *Problem {
+	var p Problem
+	if json.NewDecoder(io.LimitReader(resp.Body, 1<<20)).Decode(&p) != nil || p.Detail == "" {
+		p.Detail = fmt.Sprintf("%s answered %s; check that this is the portal's address", c.base.Redacted(), resp.Status)
+	}
+	p.Status = resp.StatusCode
+	if seconds, err := strconv.Atoi(resp.Header.Get("Retry-After")); err == nil {
+		p.retryAfter = min(time.Duration(seconds)*time.Second, 10*time.Second)
+	}
+	return &p
+}
+
+// read sends a call, again after a failure that may pass if that is safe, and returns the answer's body.
+func (c *Client) read(ctx context.Context, call call) ([]byte, error) {
+	for attempt := 1; ; attempt++ {
+		data, err := c.readOnce(ctx, call)
+		refused := StatusOf(err) == http.StatusTooManyRequests
+		if err == nil || attempt == maxAttempts || !passing(err) || !refused && !call.repeatable() {
+			return data, err
+		}
+		if err := pause(ctx, err, attempt); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (c *Client) readOnce(ctx context.Context, call call) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	body, err := c.open(ctx, call)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = body.Close() }()
+	return io.ReadAll(body)
+}
+
+// pause waits before another attempt: for as long as the portal asked, or else longer after each failure.
+func pause(ctx context.Context, cause error, attempt int) error {
+	wait := 100 * time.Millisecond << min(attempt, 5)
+	if p, ok := errors.AsType[*Problem](cause); ok {
+		wait = cmp.Or(p.retryAfter, wait)
+	}
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(wait):
+		return nil
+	}
+}
+
+func fetch[T any](ctx context.Context, c *Client, call call) (T, error) {
+	var value T
+	data, err := c.read(ctx, call)
+	if err != nil {
+		return value, err
+	}
+	if err := json.Unmarshal(data, &value); err != nil {
+		return value, fmt.Errorf("%s did not answer as a portal does; check the address: %w", c.base.Redacted(), err)
+	}
+	return value, nil
+}
+
+// fetchAll follows a list's cursor to its end. Empty parameters are left out.
+func fetchAll[T any](ctx context.Context, c *Client, params map[string]string, path ...string) ([]T, error) {
+	query := queryOf(params)
+	query.Set("limit", strconv.Itoa(pageSize))
+	items := []T{}
+	for {
+		page, err := fetch[endpoint.Page[T]](ctx, c, call{method: http.MethodGet, path: path, query: query})
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, page.Items...)
+		if page.Next == "" {
+			return items, nil
+		}
+		query.Set("cursor", page.Next)
+	}
+}
+
+func queryOf(params map[string]string) url.Values {
+	query := url.Values{}
+	for name, value := range params {
+		if value != "" {
+			query.Set(name, value)
+		}
+	}
+	return query
+}

@@ -1,0 +1,41 @@
+package client
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// Requests lists the requests that the caller may see. An empty state or team matches every one.
+func (c *Client) Requests(ctx context.Context, state, team string) ([]endpoint.Request, error) {
+	return fetchAll[endpoint.Request](ctx, c, map[string]string{"state": state, "team": team}, "requests")
+}
+
+// Request reads one request.
+func (c *Client) Request(ctx context.Context, id string) (endpoint.Request, error) {
+	return fetch[endpoint.Request](ctx, c, call{method: http.MethodGet, path: []string{"requests", id}})
+}
+
+// Verb is what someone does with an open request.
+type Verb string
+
+// The verbs.
+const (
+	Approve        Verb = "approve"
+	Reject         Verb = "reject"
+	Withdraw       Verb = "withdraw"
+	RequestChanges Verb = "request-changes"
+)
+
+// Decision is what goes with a Verb. Only an approval can be an emergency or acknowledge a replacement.
+type Decision struct {
+	Comment            string `json:"comment,omitempty"`
+	Emergency          bool   `json:"emergency,omitempty"`
+	AcknowledgeReplace bool   `json:"acknowledgeReplace,omitempty"`
+}
+
+// Decide approves, rejects, withdraws or sends back a request.
+func (c *Client) Decide(ctx context.Context, id string, verb Verb, d Decision) (endpoint.Request, error) {
+	return fetch[endpoint.Request](ctx, c, call{method: http.MethodPost, path: []string{"requests", id, string(verb)}, body: d})
+}
