@@ -1,0 +1,109 @@
+// Package auditlog writes audit entries as JSON Lines or as CSV, for the API's and the pages' downloads.
+package auditlog
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// Format is a file format, named by its extension.
+type Format string
+
+// The formats.
+const (
+	JSONLines Format = "jsonl"
+	CSV       Format = "csv"
+)
+
+// ContentType returns the format's media type.
+func (f Format) ContentType() string {
+	if f == CSV {
+		return "text/csv; charset=utf-8"
+	}
+	return "application/jsonl"
+}
+
+// Pages fetches the page of entries at a cursor.
+type Pages func(cursor string) (endpoint.Page[endpoint.AuditEntry], error)
+
+// Write writes the first page and every one after it. The caller fetches the first, so that it can
+// still answer a refusal with an error.
+func Write(w io.Writer, format Format, first endpoint.Page[endpoint.AuditEntry], more Pages) error {
+	write := jsonLines(w)
+	if format == CSV {
+		write = csvRows(w)
+	}
+	for page := first; ; {
+		if err := write(page.Items); err != nil || page.Next == "" {
+			return err
+		}
+		var err error
+		if page, err = more(page.Next); err != nil {
+			return err
+		}
+	}
+}
+
+func jsonLines(w io.Writer) func([]endpoint.AuditEntry) error {
+	encoder := json.NewEncoder(w)
+	return func(entries []endpoint.AuditEntry) error {
+		for _, e := range entries {
+			if err := encoder.Encode(e); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func csvRows(w io.Writer) func([]endpoint.AuditEntry) error {
+	writer := csv.NewWriter(w)
+	rows := [][]string{{
+		"id", "at", "actor", "actorId", "token", "tokenId", "action", "team", "subject",
+		"endpointId", "requestId", "detail", "emergency", "before", "after",
+	}}
+	return func(entries []endpoint.AuditEntry) error {
+		for _, e := range entries {
+			row := []string{
+				strconv.FormatInt(e.ID, 10), e.At.UTC().Format(time.RFC3339Nano), e.Actor, e.ActorID, e.Token, e.TokenID, e.Action, e.Team, e.Subject,
+				e.EndpointID, e.RequestID, e.Detail, strconv.FormatBool(e.Emergency),
+			}
+			for _, spec := range []*endpoint.Spec{e.Before, e.After} {
+				var data []byte
+				if spec != nil {
+					var err error
+					if data, err = json.Marshal(spec); err != nil {
+						return fmt.Errorf("write audit entry %d: %w", e.ID, err)
+					}
+				}
+				row = append(row, string(data))
+			}
+			for i, cell := range row {
+				row[i] = inert(cell)
+			}
+			rows = append(rows, row)
+		}
+		defer func() { rows = nil }()
+		return writer.WriteAll(rows)
+	}
+}
+
+// inert puts an apostrophe before a cell that a spreadsheet would run as a formula. Spreadsheets skip leading
+// blanks, and some read the full-width signs as the plain ones.
+func inert(cell string) string {
+	start := strings.TrimLeftFunc(norm.NFKC.String(cell), func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })
+	if strings.IndexAny(start, "=+-@") == 0 || strings.IndexAny(cell, "\t\r\n") == 0 {
+		return "'" + cell
+	}
+	return cell
+}

@@ -1,0 +1,72 @@
+package auditlog_test
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/portico-portal/portico/internal/auditlog"
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+type page = endpoint.Page[endpoint.AuditEntry]
+
+func TestNoCellCanActAsAFormula(t *testing.T) {
+	t.Parallel()
+	for detail, want := range map[string]string{
+		"=SUM(A1)":          "'=SUM(A1)",
+		"+1":                "'+1",
+		"-1":                "'-1",
+		"@name":             "'@name",
+		"  =1":              "'  =1",
+		"\t1":               "'\t1",
+		"\u200b=1":          "'\u200b=1",
+		"＝1":                "'＝1",
+		`a "quoted", =word`: `a "quoted", =word`,
+		"":                  "",
+	} {
+		var out bytes.Buffer
+		if err := auditlog.Write(&out, auditlog.CSV, page{Items: []endpoint.AuditEntry{{Actor: detail, Detail: detail}}}, nil); err != nil {
+			t.Fatal(err)
+		}
+		rows, err := csv.NewReader(&out).ReadAll()
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, column := range []string{"actor", "detail"} {
+			if got := rows[1][slices.Index(rows[0], column)]; got != want {
+				t.Errorf("%s %q became %q, want %q", column, detail, got, want)
+			}
+		}
+	}
+}
+
+func TestEveryPageIsWrittenOnce(t *testing.T) {
+	t.Parallel()
+	first := page{Items: []endpoint.AuditEntry{{ID: 2, After: &endpoint.Spec{Name: "web"}}}, Next: "2"}
+	more := func(string) (page, error) { return page{Items: []endpoint.AuditEntry{{ID: 1, Detail: "=1"}}}, nil }
+	var lines, rows strings.Builder
+	if err := errors.Join(auditlog.Write(&lines, auditlog.JSONLines, first, more), auditlog.Write(&rows, auditlog.CSV, first, more)); err != nil {
+		t.Fatal(err)
+	}
+	if got := strings.Count(rows.String(), "\n"); got != 3 {
+		t.Errorf("the CSV has %d lines, want a header and two entries:\n%s", got, rows.String())
+	}
+	var last endpoint.AuditEntry
+	if err := json.Unmarshal([]byte(slices.Collect(strings.Lines(lines.String()))[1]), &last); err != nil || last.Detail != "=1" {
+		t.Errorf("the second JSON line is %+v (%v), want the entry as it is", last, err)
+	}
+}
+
+func TestAFailedPageIsAnError(t *testing.T) {
+	t.Parallel()
+	lost := errors.New("connection lost")
+	err := auditlog.Write(&bytes.Buffer{}, auditlog.CSV, page{Next: "9"}, func(string) (page, error) { return page{}, lost })
+	if !errors.Is(err, lost) {
+		t.Errorf("got %v, want the page's error", err)
+	}
+}
