@@ -28,6 +28,21 @@ type Audit struct {
 	After      *endpoint.Spec
 }
 
+type Credential struct {
+	ID         string
+	Hash       []byte
+	UserID     string
+	Session    bool
+	Name       string
+	Team       string
+	ReadOnly   bool
+	ParentID   *string
+	CreatedAt  time.Time
+	ExpiresAt  time.Time
+	LastUsedAt *time.Time
+	RevokedAt  *time.Time
+}
+
 type Delivery struct {
 	ID         int64
 	Channel    string
@@ -40,4 +55,29 @@ type Delivery struct {
 	CreatedAt  time.Time
 	DueAt      time.Time
 	SentAt     *time.Time
+}
+
+type LoginCode struct {
+	Hash      []byte
+	UserID    string
+	Challenge string
+	Device    string
+	ExpiresAt time.Time
+}
+
+type User struct {
+	ID              string
+	Issuer          string
+	Subject         string
+	Name            string
+	Email           string
+	EmailVerified   bool
+	Groups          []string
+	GroupsSource    string
+	ConfirmedAt     time.Time
+	Withdrawn       bool
+	RefreshToken    []byte
+	RefreshingUntil *time.Time
+	Blocked         bool
+	SignedInAt      time.Time
 }

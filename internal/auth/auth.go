@@ -1,0 +1,111 @@
+// Package auth knows who is calling. It owns sign-in through OIDC, sessions, API tokens, and how long the groups
+// behind them stay good. What a caller may then do to endpoints is the service's decision.
+package auth
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/store"
+)
+
+// Manager signs people in, and issues, checks and ends their credentials.
+type Manager struct {
+	config    *config.Source
+	store     *store.Store
+	log       *slog.Logger
+	issuer    *issuer
+	vault     vault
+	refresher *refresher
+	watchlist *watchlist
+}
+
+// New makes a Manager. It does not contact the identity provider, so the portal starts while that is down.
+func New(source *config.Source, db *store.Store, log *slog.Logger) (*Manager, error) {
+	c := source.Current()
+	v, err := newVault(c.OIDC)
+	if err != nil {
+		return nil, fmt.Errorf("derive the key for refresh tokens: %w", err)
+	}
+	if !v.usable() {
+		log.Warn("neither oidc.clientSecret nor oidc.encryptionKey is set, so refresh tokens are not kept and only a sign-in confirms groups")
+	}
+	m := &Manager{config: source, store: db, log: log, issuer: newIssuer(c), vault: v, watchlist: newWatchlist(db)}
+	m.refresher = newRefresher(m.refresh)
+	return m, nil
+}
+
+// Close lets running refreshes store their result, because a refresh token that was used may not work again.
+func (m *Manager) Close() { m.refresher.close() }
+
+// Caller is an accepted session or token.
+type Caller struct {
+	Actor   endpoint.Actor
+	manager *Manager
+	access  store.Access
+	readAt  time.Time
+}
+
+var (
+	errUnknownToken   = endpoint.ErrUnauthenticated.Errorf("The portal does not know this API token. Check that all of it was copied, or run `portal login`.")
+	errUnknownSession = endpoint.ErrUnauthenticated.Errorf("Your session has ended. Sign in again.")
+)
+
+// Session accepts the secret in a session cookie.
+func (m *Manager) Session(ctx context.Context, secret string) (*Caller, error) {
+	return m.authenticate(ctx, sessionSecret, secret, errUnknownSession)
+}
+
+// Token accepts an API token.
+func (m *Manager) Token(ctx context.Context, secret string) (*Caller, error) {
+	return m.authenticate(ctx, tokenSecret, secret, errUnknownToken)
+}
+
+// useResolution is how exactly a token's last use is known. It spares a write for each request.
+const useResolution = 5 * time.Minute
+
+// authenticate reads the database each time, so a revocation holds on every replica as soon as it commits.
+func (m *Manager) authenticate(ctx context.Context, kind secretKind, secret string, unknown error) (*Caller, error) {
+	if !kind.fits(secret) {
+		return nil, unknown
+	}
+	access, found, err := m.store.AccessByHash(ctx, hash(secret))
+	if err == nil && found && m.awaitRefresh(ctx, access) {
+		access, found, err = m.store.AccessByHash(ctx, hash(secret))
+	}
+	if err != nil {
+		if ctx.Err() == nil {
+			m.log.Error("a credential could not be checked", "error", err)
+		}
+		return nil, endpoint.ErrUnavailable.Errorf("The portal cannot reach its database, so it cannot tell who you are. Try again shortly.")
+	}
+	if !found {
+		return nil, unknown
+	}
+	now := time.Now()
+	actor, err := actorOf(m.config.Current(), access, now)
+	if err != nil {
+		return nil, err
+	}
+	if c := access.Credential; !c.Session && (c.LastUsedAt == nil || now.Sub(*c.LastUsedAt) > useResolution) {
+		if err := m.store.MarkUsed(ctx, c); err != nil {
+			m.log.Warn("a token's use was not recorded", "error", err)
+		}
+	}
+	return &Caller{Actor: actor, manager: m, access: access, readAt: now}, nil
+}
+
+// Recheck returns the caller's present rights. It is for open streams: all of them share one query, so the
+// answer may be a second old.
+func (c *Caller) Recheck(ctx context.Context) (endpoint.Actor, error) {
+	access, err := c.manager.watchlist.latest(ctx, c.access, c.readAt)
+	if err != nil {
+		return endpoint.Actor{}, err
+	}
+	c.manager.startRefresh(access)
+	return actorOf(c.manager.config.Current(), access, time.Now())
+}

@@ -1,0 +1,123 @@
+package auth
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/oauth2"
+
+	"github.com/portico-portal/portico/internal/store"
+)
+
+const (
+	// refreshPatience is how long requests wait for a refresh before they go on with the groups that are known.
+	refreshPatience = 2 * time.Second
+	// refreshTimeout bounds a whole refresh, and refreshHold, which is longer, the claim on its token.
+	refreshTimeout = 15 * time.Second
+	refreshHold    = 20 * time.Second
+	// refreshPause is the time between tries for one user while they fail.
+	refreshPause = 5 * time.Second
+)
+
+// errIssuerDown marks a failure that is the provider's, and not about one user.
+var errIssuerDown = errors.New("the identity provider did not answer")
+
+// startRefresh has the groups behind a credential confirmed in the background, if that is due. It returns nil if not.
+func (m *Manager) startRefresh(a store.Access) *refreshRun {
+	c, u, now := m.config.Current(), a.User, time.Now()
+	due := u.RefreshToken != nil && u.Issuer == c.OIDC.Issuer && now.Sub(u.ConfirmedAt) > c.Access.RefreshAfter.Std()
+	if !due || checkCredential(a, now) != nil {
+		return nil
+	}
+	return m.refresher.start(u, min(refreshPause, c.Access.RefreshAfter.Std()))
+}
+
+// awaitRefresh holds a request back for a refresh that is due, so that a token which lay idle does not act on old
+// groups. During an outage it waits only if the request would otherwise be refused. It reports whether the user
+// is worth reading again.
+func (m *Manager) awaitRefresh(ctx context.Context, a store.Access) bool {
+	run := m.startRefresh(a)
+	if run == nil {
+		return false
+	}
+	patience := refreshPatience
+	if a.Credential.Team == "" && checkConfirmed(m.config.Current(), a.User, time.Now()) != nil {
+		patience = issuerTimeout
+	} else if m.refresher.issuerDown.Load() {
+		return false
+	}
+	ctx, cancel := context.WithDeadline(ctx, run.started.Add(patience))
+	defer cancel()
+	select {
+	case <-run.done:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// refresh confirms a user's groups with their refresh token, or waits while another replica does.
+func (m *Manager) refresh(ctx context.Context, before store.User) (err error) {
+	defer func() {
+		if err != nil {
+			m.log.Warn("a user's groups could not be confirmed", "user", before.Name, "confirmedAt", before.ConfirmedAt, "error", err)
+		}
+	}()
+	if before.RefreshToken, err = m.claimRefresh(ctx, before); before.RefreshToken == nil {
+		return err
+	}
+	after, err := m.redeem(ctx, before)
+	// The provider may have replaced the token, so the result is stored even when the time is up.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), refreshHold-refreshTimeout)
+	defer cancel()
+	return errors.Join(err, m.store.FinishRefresh(ctx, before, after))
+}
+
+// claimRefresh returns the sealed token, or nil once there is nothing left to refresh.
+func (m *Manager) claimRefresh(ctx context.Context, u store.User) ([]byte, error) {
+	for pause := 20 * time.Millisecond; ; pause = min(2*pause, time.Second) {
+		sealed, err := m.store.ClaimRefresh(ctx, u, refreshHold)
+		if sealed != nil || err != nil {
+			return sealed, err
+		}
+		current, err := m.store.User(ctx, u.ID)
+		if err != nil || !current.ConfirmedAt.Equal(u.ConfirmedAt) || current.RefreshToken == nil {
+			return nil, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, fmt.Errorf("%w another replica", errIssuerDown)
+		case <-time.After(pause):
+		}
+	}
+}
+
+// redeem uses the refresh token. Also with an error, it returns the user as they should be stored.
+func (m *Manager) redeem(ctx context.Context, u store.User) (store.User, error) {
+	token, err := m.vault.open(u, u.RefreshToken)
+	if err != nil {
+		u.RefreshToken = nil
+		return u, fmt.Errorf("the refresh token was sealed with another key, so the user has to sign in again: %w", err)
+	}
+	ctx, d, err := m.issuer.connect(ctx)
+	if err != nil {
+		return u, fmt.Errorf("%w: %w", errIssuerDown, err)
+	}
+	reply, err := d.oauth.TokenSource(ctx, &oauth2.Token{RefreshToken: token}).Token()
+	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok && refusal.ErrorCode == "invalid_grant" {
+		m.log.Info("the identity provider has ended a user's sign-in", "user", u.Name)
+		u.RefreshToken, u.Withdrawn = nil, true
+		return u, nil
+	}
+	if err != nil {
+		return u, fmt.Errorf("%w: %w", errIssuerDown, withoutBody(err))
+	}
+	u.RefreshToken = m.vault.seal(u, reply.RefreshToken) // The library repeats the old one when no new one came.
+	idToken, err := d.idToken(ctx, reply)
+	if err != nil {
+		return u, err
+	}
+	return d.confirm(ctx, u, reply, idToken)
+}

@@ -1,0 +1,113 @@
+package auth
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/oauth2"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/store"
+)
+
+// Attempt is a sign-in in progress. The browser that began it keeps it, and only that browser can finish it.
+type Attempt struct {
+	State    string `json:"state"`
+	Nonce    string `json:"nonce"`
+	Verifier string `json:"verifier"`
+}
+
+// Session is the result of a sign-in.
+type Session struct {
+	Secret    string
+	ExpiresAt time.Time
+}
+
+// BeginSignIn returns a new attempt, and the identity provider's page for it.
+func (m *Manager) BeginSignIn(ctx context.Context) (Attempt, string, error) {
+	_, d, err := m.issuer.connect(ctx)
+	if err != nil {
+		m.log.Error("the identity provider cannot be reached", "error", err)
+		return Attempt{}, "", endpoint.ErrUnavailable.Errorf(
+			"The identity provider cannot be reached, so nobody can sign in for now. Existing sessions and tokens keep working. Try again shortly.")
+	}
+	a := Attempt{State: rand.Text(), Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier()}
+	return a, d.authURL(a), nil
+}
+
+// FinishSignIn exchanges the identity provider's code for a session.
+func (m *Manager) FinishSignIn(ctx context.Context, a Attempt, code string) (Session, error) {
+	user, err := m.identify(ctx, a, code)
+	if err != nil {
+		m.log.Warn("a sign-in was refused", "error", err)
+		return Session{}, endpoint.ErrUnauthenticated.Errorf(
+			"The identity provider's answer could not be verified. Try again; if it keeps failing, the platform team finds the reason in the portal's log.")
+	}
+	c := m.config.Current()
+	session := Session{Secret: sessionSecret.generate(), ExpiresAt: time.Now().Add(c.Access.SessionLifetime.Std())}
+	err = m.store.InTx(ctx, func(tx *store.Tx) error {
+		user, err := tx.SignIn(ctx, user)
+		if err != nil {
+			return err
+		}
+		if user.Blocked {
+			return errBlocked
+		}
+		if _, err := tx.AddCredential(ctx, store.Credential{Hash: hash(session.Secret), UserID: user.ID, Session: true, ExpiresAt: session.ExpiresAt}); err != nil {
+			return err
+		}
+		if err := tx.DeleteExpiredSessions(ctx); err != nil {
+			return err
+		}
+		return tx.Audit(ctx, userEntry(personOf(c, user), "user.signed_in", user))
+	})
+	if err != nil {
+		return Session{}, err
+	}
+	return session, nil
+}
+
+func (m *Manager) identify(ctx context.Context, a Attempt, code string) (store.User, error) {
+	ctx, d, err := m.issuer.connect(ctx)
+	if err != nil {
+		return store.User{}, err
+	}
+	reply, err := d.oauth.Exchange(ctx, code, oauth2.VerifierOption(a.Verifier))
+	if err != nil {
+		return store.User{}, fmt.Errorf("exchange the code: %w", withoutBody(err))
+	}
+	idToken, err := d.idToken(ctx, reply)
+	if err != nil {
+		return store.User{}, err
+	}
+	if a.Nonce == "" || idToken.text("nonce") != a.Nonce {
+		return store.User{}, errors.New("the reply has no ID token with this attempt's nonce")
+	}
+	user := store.User{Issuer: d.settings.Issuer, Subject: idToken.text("sub")}
+	user.RefreshToken = m.vault.seal(user, reply.RefreshToken)
+	return d.confirm(ctx, user, reply, idToken)
+}
+
+// SignOut ends a session, if there is one with this secret.
+func (m *Manager) SignOut(ctx context.Context, secret string) error {
+	access, found, err := m.store.AccessByHash(ctx, hash(secret))
+	if !found || !access.Credential.Session {
+		return err
+	}
+	return m.store.InTx(ctx, func(tx *store.Tx) error {
+		revoked, err := tx.Revoke(ctx, access.Credential.ID)
+		if len(revoked) == 0 {
+			return err
+		}
+		return tx.Audit(ctx, userEntry(personOf(m.config.Current(), access.User), "user.signed_out", access.User))
+	})
+}
+
+func userEntry(actor endpoint.Actor, action string, subject store.User) endpoint.AuditEntry {
+	e := actor.Audit(action)
+	e.Subject = subject.Name
+	return e
+}

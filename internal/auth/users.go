@@ -1,0 +1,100 @@
+package auth
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/store"
+)
+
+var errBlocked = endpoint.ErrForbidden.Errorf("The platform team has blocked your account. Ask them to lift the block.")
+
+// User is a person who has signed in, with the rights that their last confirmed groups give.
+type User struct {
+	ID            string    `json:"id"`
+	Name          string    `json:"name"`
+	Email         string    `json:"email,omitempty"`
+	EmailVerified bool      `json:"emailVerified"`
+	Groups        []string  `json:"groups"`
+	Teams         []string  `json:"teams"`
+	Platform      bool      `json:"platform"`
+	Blocked       bool      `json:"blocked"`
+	SignedInAt    time.Time `json:"signedInAt"`
+	ConfirmedAt   time.Time `json:"confirmedAt" doc:"When the identity provider last confirmed the groups."`
+}
+
+func describeUser(c *config.Config, u store.User) User {
+	person := personOf(c, u)
+	return User{
+		ID: u.ID, Name: u.Name, Email: u.Email, EmailVerified: u.EmailVerified, Groups: u.Groups, Teams: person.Teams,
+		Platform: person.Platform, Blocked: u.Blocked, SignedInAt: u.SignedInAt, ConfirmedAt: u.ConfirmedAt,
+	}
+}
+
+// Users lists everyone who has signed in, for the platform team.
+func (m *Manager) Users(ctx context.Context, actor endpoint.Actor) ([]User, error) {
+	if !actor.Platform {
+		return nil, endpoint.ErrForbidden.Errorf("Only the platform team can list users.")
+	}
+	rows, err := m.store.Users(ctx)
+	c, users := m.config.Current(), make([]User, len(rows))
+	for i, row := range rows {
+		users[i] = describeUser(c, row)
+	}
+	return users, err
+}
+
+// EndAccess revokes a user's sessions and every token that they created. With block, they cannot sign in again either.
+func (m *Manager) EndAccess(ctx context.Context, actor endpoint.Actor, userID string, block bool) (User, error) {
+	return m.changeUser(ctx, actor, userID, func(tx *store.Tx, u store.User) (store.User, error) {
+		if block && u.ID == actor.UserID {
+			return u, endpoint.ErrConflict.Errorf("You cannot block yourself, because nobody might be left to lift it. Ask a colleague.")
+		}
+		revoked, err := tx.RevokeAllOf(ctx, u.ID)
+		if err != nil {
+			return u, err
+		}
+		entry := userEntry(actor, "user.access_ended", u)
+		entry.Detail = fmt.Sprintf("Sessions and tokens revoked: %d.", revoked)
+		if block {
+			entry.Action = "user.blocked"
+			if u, err = tx.SetBlocked(ctx, u.ID, true); err != nil {
+				return u, err
+			}
+		}
+		return u, tx.Audit(ctx, entry)
+	})
+}
+
+// Unblock lets a user sign in again. What was revoked stays revoked.
+func (m *Manager) Unblock(ctx context.Context, actor endpoint.Actor, userID string) (User, error) {
+	return m.changeUser(ctx, actor, userID, func(tx *store.Tx, u store.User) (store.User, error) {
+		if !u.Blocked {
+			return u, nil
+		}
+		if err := tx.Audit(ctx, userEntry(actor, "user.unblocked", u)); err != nil {
+			return u, err
+		}
+		return tx.SetBlocked(ctx, u.ID, false)
+	})
+}
+
+func (m *Manager) changeUser(ctx context.Context, actor endpoint.Actor, id string, change func(*store.Tx, store.User) (store.User, error)) (User, error) {
+	if !actor.Platform || actor.ReadOnly() {
+		return User{}, endpoint.ErrForbidden.Errorf("Only the platform team can change a user's access, and not with a read-only token.")
+	}
+	var user store.User
+	err := m.store.InTx(ctx, func(tx *store.Tx) (err error) {
+		if user, err = tx.LockUser(ctx, id); err == nil {
+			user, err = change(tx, user)
+		}
+		return err
+	})
+	if err != nil {
+		return User{}, err
+	}
+	return describeUser(m.config.Current(), user), nil
+}

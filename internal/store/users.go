@@ -1,0 +1,78 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/store/db"
+)
+
+// User is a person, with what the identity provider last said of them.
+type User = db.User
+
+var errNoUser = endpoint.ErrNotFound.Errorf("There is no such user.")
+
+// SignIn records a sign-in, and returns the user as stored.
+func (t *Tx) SignIn(ctx context.Context, u User) (User, error) {
+	u, err := t.q.SignInUser(ctx, db.SignInUserParams{
+		Issuer: u.Issuer, Subject: u.Subject, Name: u.Name, Email: u.Email, EmailVerified: u.EmailVerified,
+		Groups: u.Groups, GroupsSource: u.GroupsSource, ConfirmedAt: u.ConfirmedAt, RefreshToken: u.RefreshToken,
+	})
+	return u, wrap("record the sign-in", err)
+}
+
+// User finds a user by id.
+func (r reader) User(ctx context.Context, id string) (User, error) {
+	return findUser(ctx, id, r.q.GetUser)
+}
+
+// LockUser finds a user, and makes every other change to their tokens or access wait for this transaction.
+func (t *Tx) LockUser(ctx context.Context, id string) (User, error) {
+	return findUser(ctx, id, t.q.LockUser)
+}
+
+func findUser(ctx context.Context, id string, query func(context.Context, string) (User, error)) (User, error) {
+	if !IsID(id) {
+		return User{}, errNoUser
+	}
+	u, err := query(ctx, id)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return User{}, errNoUser
+	}
+	return u, wrap("read the user", err)
+}
+
+// Users returns everyone who has ever signed in, by name.
+func (s *Store) Users(ctx context.Context) ([]User, error) {
+	users, err := s.q.ListUsers(ctx)
+	return users, wrap("list the users", err)
+}
+
+// SetBlocked blocks or unblocks a user.
+func (t *Tx) SetBlocked(ctx context.Context, id string, blocked bool) (User, error) {
+	u, err := t.q.SetUserBlocked(ctx, db.SetUserBlockedParams{ID: id, Blocked: blocked})
+	return u, wrap("change the user", err)
+}
+
+// ClaimRefresh reserves a user's sealed refresh token for a while. It returns nil when another replica holds it,
+// or when the user has been confirmed since u was read.
+func (s *Store) ClaimRefresh(ctx context.Context, u User, hold time.Duration) ([]byte, error) {
+	sealed, err := s.q.ClaimRefresh(ctx, db.ClaimRefreshParams{ID: u.ID, ConfirmedAt: u.ConfirmedAt, Seconds: hold.Seconds()})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, nil
+	}
+	return sealed, wrap("claim the refresh token", err)
+}
+
+// FinishRefresh stores the outcome of a refresh that was claimed for before, and ends the claim.
+func (s *Store) FinishRefresh(ctx context.Context, before, after User) error {
+	return wrap("store the refreshed groups", s.q.FinishRefresh(ctx, db.FinishRefreshParams{
+		ID: before.ID, ClaimedAt: before.ConfirmedAt, Name: after.Name, Email: after.Email, EmailVerified: after.EmailVerified,
+		Groups: after.Groups, GroupsSource: after.GroupsSource, ConfirmedAt: after.ConfirmedAt, Withdrawn: after.Withdrawn,
+		RefreshToken: after.RefreshToken,
+	}))
+}
