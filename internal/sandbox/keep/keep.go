@@ -1,0 +1,47 @@
+// Package keep stores the small files that let a sandbox start again as it was. A crash leaves each whole or absent.
+package keep
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Write replaces a file in one step, with mode 0600.
+func Write(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".partial-*")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return nil
+}
+
+// Once returns a file's content, which create supplies the first time.
+func Once(path string, create func() ([]byte, error)) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return data, err
+	}
+	if data, err = create(); err != nil {
+		return nil, err
+	}
+	return data, Write(path, data)
+}
+
+// Secret returns the random text kept in a file.
+func Secret(path string) (string, error) {
+	data, err := Once(path, func() ([]byte, error) { return []byte(rand.Text() + rand.Text()), nil })
+	return string(data), err
+}

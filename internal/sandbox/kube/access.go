@@ -1,0 +1,117 @@
+package kube
+
+import (
+	"context"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
+	"fmt"
+	"net"
+	"path/filepath"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/portico-portal/portico/deploy/rbac"
+	"github.com/portico-portal/portico/internal/sandbox/keep"
+	"github.com/portico-portal/portico/internal/sandbox/process"
+)
+
+// Access is one identity's way into a cluster.
+type Access struct {
+	// Kubeconfig is the path of a file that holds the same as Config.
+	Kubeconfig string
+	Config     *rest.Config
+}
+
+func writeAccess(path, cluster string, server *rest.Config, token string) (Access, error) {
+	file, err := clientcmd.Write(api.Config{
+		Clusters:       map[string]*api.Cluster{cluster: {Server: server.Host, CertificateAuthorityData: server.CAData}},
+		AuthInfos:      map[string]*api.AuthInfo{cluster: {Token: token}},
+		Contexts:       map[string]*api.Context{cluster: {Cluster: cluster, AuthInfo: cluster}},
+		CurrentContext: cluster,
+	})
+	if err != nil {
+		return Access{}, err
+	}
+	config := rest.CopyConfig(server)
+	config.BearerToken, config.QPS, config.WarningHandler = token, -1, rest.NoWarnings{}
+	return Access{Kubeconfig: path, Config: config}, keep.Write(path, file)
+}
+
+// AccountAccess returns access as an existing service account, with a token from the TokenRequest API.
+func (c *Cluster) AccountAccess(ctx context.Context, namespace, account string) (Access, error) {
+	accounts, err := c.Resource(ctx, "v1", "ServiceAccount")
+	if err != nil {
+		return Access{}, err
+	}
+	request := NewObject("authentication.k8s.io/v1", "TokenRequest", namespace, account)
+	reply, err := accounts.Namespace(namespace).Create(ctx, request, metav1.CreateOptions{}, "token")
+	if err != nil {
+		return Access{}, fmt.Errorf("cannot get a token for %s/%s: %w", namespace, account, err)
+	}
+	token, _, err := unstructured.NestedString(reply.Object, "status", "token")
+	if err != nil {
+		return Access{}, err
+	}
+	return writeAccess(filepath.Join(c.spec.Dir, namespace+"."+account+".kubeconfig"), c.Name, c.Admin.Config, token)
+}
+
+// LimitedAccess returns a new identity with the shipped namespace-limited RBAC, in namespaces that exist.
+func (c *Cluster) LimitedAccess(ctx context.Context, namespaces ...string) (Access, error) {
+	// The shipped files are applied under another name, so that the cluster-wide account stays as it is.
+	account := "limited-" + strings.ToLower(rand.Text())
+	renamed := strings.NewReplacer("name: "+rbac.Account+"\n", "name: "+account+"\n", "name: portico-", "name: "+account+"-",
+		"namespace: "+rbac.Namespace+"\n", "namespace: "+account+"\n")
+	if err := c.Apply(ctx, renamed.Replace(rbac.Roles)); err != nil {
+		return Access{}, err
+	}
+	for _, namespace := range namespaces {
+		if err := c.ApplyIn(ctx, namespace, renamed.Replace(rbac.OneNamespace)); err != nil {
+			return Access{}, err
+		}
+	}
+	return c.AccountAccess(ctx, account, account)
+}
+
+// certificateOf returns the certificate in an identity file, which it creates the first time.
+func certificateOf(path string) ([]byte, error) {
+	identity, err := keep.Once(path, newIdentity)
+	if err != nil {
+		return nil, err
+	}
+	block, _ := pem.Decode(identity)
+	if block == nil {
+		return nil, fmt.Errorf("%s holds no certificate: remove it to get a new one", path)
+	}
+	return pem.EncodeToMemory(block), nil
+}
+
+// newIdentity returns a self-signed certificate for loopback, followed by its key.
+func newIdentity() ([]byte, error) {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		return nil, err
+	}
+	template := &x509.Certificate{
+		Subject:   pkix.Name{CommonName: "Portico sandbox"},
+		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().AddDate(10, 0, 0),
+		KeyUsage: x509.KeyUsageDigitalSignature | x509.KeyUsageCertSign, IsCA: true, BasicConstraintsValid: true,
+		DNSNames: []string{"localhost"}, IPAddresses: []net.IP{net.ParseIP(process.Loopback)},
+	}
+	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	if err != nil {
+		return nil, err
+	}
+	private, err := x509.MarshalECPrivateKey(key)
+	return append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}),
+		pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: private})...), err
+}

@@ -1,0 +1,130 @@
+package kube
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"syscall"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/portico-portal/portico/deploy/rbac"
+	"github.com/portico-portal/portico/internal/sandbox/keep"
+	"github.com/portico-portal/portico/internal/sandbox/process"
+	"github.com/portico-portal/portico/internal/sandbox/program"
+)
+
+// Options describe an API server.
+type Options struct {
+	// Name is the cluster's name, and its prefix in etcd.
+	Name string
+	// Dir holds the credentials, the log and the port. A second start on it finds them again.
+	Dir      string
+	Etcd     *Etcd
+	Programs *program.Resolver
+	// Program defaults to kube-apiserver. The other choice is program.OldAPIServer.
+	Program string
+	// Flags are added to the command line.
+	Flags []string
+}
+
+// Cluster is a running API server, with the RBAC of deploy/rbac applied cluster-wide.
+type Cluster struct {
+	*process.Process
+	// Client acts as Admin.
+	*Client
+	Name string
+	// Admin may do anything. Portal has only the shipped rights.
+	Admin, Portal Access
+
+	spec process.Spec
+}
+
+// Start starts an API server.
+func Start(ctx context.Context, options Options) (*Cluster, error) {
+	path, err := options.Programs.Path(ctx, cmp.Or(options.Program, "kube-apiserver"))
+	if err != nil {
+		return nil, err
+	}
+	if err := process.EndLeftovers(ctx, options.Dir); err != nil {
+		return nil, err
+	}
+	port, err := process.StablePort(ctx, options.Dir, "kube-apiserver")
+	if err != nil {
+		return nil, err
+	}
+	c := &Cluster{Name: options.Name}
+	if err := c.writeCredentials(options.Dir, port); err != nil {
+		return nil, fmt.Errorf("cannot write the credentials of %s: %w", c.Name, err)
+	}
+	if c.Client, err = NewClient(c.Admin.Config); err != nil {
+		return nil, err
+	}
+	c.spec = process.Spec{
+		Name: "kube-apiserver", Dir: options.Dir, Path: path, Args: append(options.flags(port), options.Flags...),
+		// Its state is all in etcd, and a graceful stop waits a minute for open watches.
+		StopSignal: syscall.SIGKILL,
+		Ready:      process.Answers(c.http, c.Admin.Config.Host+"/readyz"),
+	}
+	if err := c.Restart(ctx); err != nil {
+		return nil, err
+	}
+	if err := c.Apply(ctx, rbac.Roles, rbac.ClusterWide); err != nil {
+		c.Stop()
+		return nil, err
+	}
+	return c, nil
+}
+
+// Restart stops the API server if it runs, and starts it on the same port and data.
+func (c *Cluster) Restart(ctx context.Context) error {
+	if c.Process != nil {
+		c.Stop()
+	}
+	started, err := process.Start(ctx, c.spec)
+	if err == nil {
+		c.Process = started
+	}
+	return err
+}
+
+func (o Options) flags(port int) []string {
+	identity := filepath.Join(o.Dir, identityFile)
+	return []string{
+		"--etcd-servers", o.Etcd.url, "--etcd-prefix", "/" + o.Name,
+		"--bind-address", process.Loopback, "--advertise-address", process.Loopback, "--secure-port", strconv.Itoa(port),
+		"--endpoint-reconciler-type", "none", "--service-cluster-ip-range", "10.96.0.0/16",
+		"--tls-cert-file", identity, "--tls-private-key-file", identity,
+		"--authorization-mode", "RBAC", "--token-auth-file", filepath.Join(o.Dir, tokensFile),
+		"--service-account-issuer", "https://kubernetes.default.svc",
+		"--service-account-key-file", identity, "--service-account-signing-key-file", identity,
+		// Both wait for the controller manager: for default accounts, and to lift a new node's taint.
+		"--disable-admission-plugins", "ServiceAccount,TaintNodesByCondition",
+	}
+}
+
+const (
+	identityFile = "identity.pem"
+	tokensFile   = "tokens.csv"
+)
+
+func (c *Cluster) writeCredentials(dir string, port int) error {
+	certificate, err := certificateOf(filepath.Join(dir, identityFile))
+	if err != nil {
+		return err
+	}
+	admin, adminErr := keep.Secret(filepath.Join(dir, "admin.token"))
+	portal, portalErr := keep.Secret(filepath.Join(dir, "portal.token"))
+	if err := errors.Join(adminErr, portalErr); err != nil {
+		return err
+	}
+	server := &rest.Config{Host: "https://" + process.Address(port), TLSClientConfig: rest.TLSClientConfig{CAData: certificate}}
+	c.Admin, adminErr = writeAccess(filepath.Join(dir, "admin.kubeconfig"), c.Name, server, admin)
+	c.Portal, portalErr = writeAccess(filepath.Join(dir, "portal.kubeconfig"), c.Name, server, portal)
+	tokens := fmt.Appendf(nil, "%s,admin,admin,system:masters\n%s,system:serviceaccount:%s:%s,portal\n",
+		admin, portal, rbac.Namespace, rbac.Account)
+	return errors.Join(adminErr, portalErr, keep.Write(filepath.Join(dir, tokensFile), tokens))
+}

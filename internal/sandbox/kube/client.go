@@ -1,0 +1,167 @@
+package kube
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+)
+
+// FieldManager is the name under which a Client applies.
+const FieldManager = "portico-sandbox"
+
+// Client reads and writes objects by kind, and applies YAML.
+type Client struct {
+	Dynamic *dynamic.DynamicClient
+
+	http      *http.Client
+	host      string
+	resources sync.Map // schema.GroupVersionKind to metav1.APIResource
+}
+
+// NewClient returns a client for a cluster.
+func NewClient(config *rest.Config) (*Client, error) {
+	httpClient, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, err
+	}
+	dynamicClient, err := dynamic.NewForConfigAndClient(config, httpClient)
+	return &Client{Dynamic: dynamicClient, http: httpClient, host: config.Host}, err
+}
+
+// NewObject returns an object that has only its type and name.
+func NewObject(apiVersion, kind, namespace, name string) *unstructured.Unstructured {
+	object := &unstructured.Unstructured{}
+	object.SetAPIVersion(apiVersion)
+	object.SetKind(kind)
+	object.SetNamespace(namespace)
+	object.SetName(name)
+	return object
+}
+
+// Decode reads the objects in a stream of YAML or JSON documents.
+func Decode(manifest string) ([]*unstructured.Unstructured, error) {
+	var objects []*unstructured.Unstructured
+	for decoder := yaml.NewYAMLToJSONDecoder(strings.NewReader(manifest)); ; {
+		var object *unstructured.Unstructured
+		if err := decoder.Decode(&object); errors.Is(err, io.EOF) {
+			return objects, nil
+		} else if err != nil {
+			return nil, fmt.Errorf("cannot read a manifest: %w", err)
+		}
+		if object != nil {
+			objects = append(objects, object)
+		}
+	}
+}
+
+// Apply applies manifests on the server, in order. An object's status is applied too.
+func (c *Client) Apply(ctx context.Context, manifests ...string) error {
+	return c.ApplyIn(ctx, metav1.NamespaceDefault, manifests...)
+}
+
+// ApplyIn is Apply with a namespace for the objects that name none.
+func (c *Client) ApplyIn(ctx context.Context, namespace string, manifests ...string) error {
+	objects, err := Decode(strings.Join(manifests, "\n---\n"))
+	if err != nil {
+		return err
+	}
+	for _, object := range objects {
+		resource, err := c.discover(ctx, object.GroupVersionKind())
+		if err != nil {
+			return err
+		}
+		if resource.Namespaced {
+			object.SetNamespace(cmp.Or(object.GetNamespace(), namespace))
+		}
+		if err := c.ApplyObject(ctx, object); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ApplyObject applies one object, and its status if it has one.
+func (c *Client) ApplyObject(ctx context.Context, object *unstructured.Unstructured) error {
+	objects, err := c.scoped(ctx, object.GroupVersionKind(), object.GetNamespace())
+	options := metav1.ApplyOptions{FieldManager: FieldManager, Force: true}
+	if err == nil {
+		_, err = objects.Apply(ctx, object.GetName(), object, options)
+	}
+	if _, hasStatus := object.Object["status"]; hasStatus && err == nil {
+		_, err = objects.ApplyStatus(ctx, object.GetName(), object, options)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot apply %s %s: %w", object.GetKind(), object.GetName(), err)
+	}
+	return nil
+}
+
+// Get reads one object. The namespace is ignored for a kind that has none.
+func (c *Client) Get(ctx context.Context, apiVersion, kind, namespace, name string) (*unstructured.Unstructured, error) {
+	objects, err := c.scoped(ctx, schema.FromAPIVersionAndKind(apiVersion, kind), namespace)
+	if err != nil {
+		return nil, err
+	}
+	return objects.Get(ctx, name, metav1.GetOptions{})
+}
+
+// Resource returns the dynamic client of a kind.
+func (c *Client) Resource(ctx context.Context, apiVersion, kind string) (dynamic.NamespaceableResourceInterface, error) {
+	gvk := schema.FromAPIVersionAndKind(apiVersion, kind)
+	resource, err := c.discover(ctx, gvk)
+	return c.Dynamic.Resource(gvk.GroupVersion().WithResource(resource.Name)), err
+}
+
+func (c *Client) scoped(ctx context.Context, gvk schema.GroupVersionKind, namespace string) (dynamic.ResourceInterface, error) {
+	resource, err := c.discover(ctx, gvk)
+	if !resource.Namespaced {
+		namespace = ""
+	}
+	return c.Dynamic.Resource(gvk.GroupVersion().WithResource(resource.Name)).Namespace(namespace), err
+}
+
+func (c *Client) discover(ctx context.Context, gvk schema.GroupVersionKind) (metav1.APIResource, error) {
+	known, _ := c.resources.Load(gvk)
+	if resource, ok := known.(metav1.APIResource); ok {
+		return resource, nil
+	}
+	prefix := "/apis/"
+	if gvk.Group == "" {
+		prefix = "/api/"
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.host+prefix+gvk.GroupVersion().String(), http.NoBody)
+	if err != nil {
+		return metav1.APIResource{}, err
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return metav1.APIResource{}, err
+	}
+	defer response.Body.Close()
+	var list metav1.APIResourceList
+	if response.StatusCode == http.StatusOK {
+		if err := json.NewDecoder(response.Body).Decode(&list); err != nil {
+			return metav1.APIResource{}, err
+		}
+	}
+	for _, resource := range list.APIResources {
+		if resource.Kind == gvk.Kind && !strings.Contains(resource.Name, "/") {
+			c.resources.Store(gvk, resource)
+			return resource, nil
+		}
+	}
+	return metav1.APIResource{}, fmt.Errorf("the cluster does not serve %s %s (%s)", gvk.GroupVersion(), gvk.Kind, response.Status)
+}

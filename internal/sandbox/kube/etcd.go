@@ -1,0 +1,58 @@
+// Package kube runs real Kubernetes API servers on loopback, with no controller manager and no kubelet.
+package kube
+
+import (
+	"context"
+	"net/http"
+	"path/filepath"
+
+	"github.com/portico-portal/portico/internal/sandbox/process"
+	"github.com/portico-portal/portico/internal/sandbox/program"
+)
+
+// EtcdOptions say where an etcd lives.
+type EtcdOptions struct {
+	// Dir holds the data, the log and the ports. A second start on it finds them again.
+	Dir      string
+	Programs *program.Resolver
+	// Volatile turns fsync off, for tests.
+	Volatile bool
+}
+
+// Etcd is a running etcd, which can serve several API servers.
+type Etcd struct {
+	*process.Process
+	url string
+}
+
+// StartEtcd starts an etcd.
+func StartEtcd(ctx context.Context, options EtcdOptions) (*Etcd, error) {
+	path, err := options.Programs.Path(ctx, "etcd")
+	if err != nil {
+		return nil, err
+	}
+	if err := process.EndLeftovers(ctx, options.Dir); err != nil {
+		return nil, err
+	}
+	clientPort, err := process.StablePort(ctx, options.Dir, "client")
+	if err != nil {
+		return nil, err
+	}
+	url := "http://" + process.Address(clientPort)
+	args := []string{
+		"--data-dir", filepath.Join(options.Dir, "data"), "--listen-client-urls", url, "--advertise-client-urls", url,
+		"--listen-peer-urls", "http://" + process.Address(0), "--logger", "zap", "--log-level", "warn",
+		// A lone member waits out an election at each start.
+		"--heartbeat-interval", "50", "--election-timeout", "250",
+	}
+	if options.Volatile {
+		args = append(args, "--unsafe-no-fsync")
+	}
+	started, err := process.Start(ctx, process.Spec{
+		Name: "etcd", Dir: options.Dir, Path: path, Args: args, Ready: process.Answers(http.DefaultClient, url+"/health"),
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Etcd{Process: started, url: url}, nil
+}

@@ -1,0 +1,53 @@
+package postgres
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/portico-portal/portico/internal/sandbox/process"
+)
+
+// A home is the folder that Postgres owns. Postgres refuses to run as root, and the user it then runs as
+// may be unable to enter the folders above, such as /root. It reaches its home through an inherited descriptor.
+type home struct {
+	handle *os.File
+	user   *process.User
+}
+
+func openHome(dir string) (home, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return home{}, err
+	}
+	h := home{user: process.Unprivileged()}
+	err := h.own(dir)
+	if err == nil {
+		h.handle, err = os.Open(dir)
+	}
+	return h, err
+}
+
+func (h home) close() { _ = h.handle.Close() } // It was only read.
+
+// outside is a path as this process sees it.
+func (h home) outside(name string) string { return filepath.Join(h.handle.Name(), name) }
+
+// inside is a path as Postgres sees it.
+func (h home) inside(name string) string {
+	if h.user != nil && runtime.GOOS == "linux" {
+		return "/proc/self/fd/3/" + name
+	}
+	return h.outside(name)
+}
+
+func (h home) write(name, content string) error {
+	return errors.Join(os.WriteFile(h.outside(name), []byte(content), 0o600), h.own(h.outside(name)))
+}
+
+func (h home) own(path string) error {
+	if h.user == nil {
+		return nil
+	}
+	return os.Lchown(path, int(h.user.UID), int(h.user.GID))
+}

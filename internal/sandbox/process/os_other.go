@@ -1,0 +1,11 @@
+//go:build !unix
+
+package process
+
+import "syscall"
+
+// The sandbox needs Linux or macOS. These let the rest of the binary build elsewhere.
+
+func attributes(Spec) *syscall.SysProcAttr { return nil }
+
+func startTime(int) string { return "" }

@@ -1,0 +1,74 @@
+package process
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"sync"
+)
+
+// Loopback is the only address that the sandbox binds or dials.
+const Loopback = "127.0.0.1"
+
+// Address returns host:port on loopback.
+func Address(port int) string { return net.JoinHostPort(Loopback, strconv.Itoa(port)) }
+
+// handedOut holds the ports that this process has given to children, which may not have bound them yet.
+var handedOut sync.Map
+
+// FreePort picks a port below the range that the kernel gives to outgoing connections, so that it stays free
+// until a child binds it, and while that child restarts.
+func FreePort(ctx context.Context) (int, error) {
+	const first, count, attempts = 10_000, 20_000, 200
+	var err error
+	for range attempts {
+		port := first + rand.IntN(count)
+		if _, taken := handedOut.LoadOrStore(port, true); taken {
+			continue
+		}
+		if err = bindable(ctx, port); err == nil {
+			return port, nil
+		}
+	}
+	return 0, fmt.Errorf("found no free port on %s: %w", Loopback, err)
+}
+
+// StablePort returns the port remembered in dir under a name. It picks another only when that one is taken.
+func StablePort(ctx context.Context, dir, name string) (int, error) {
+	path := filepath.Join(dir, name+".port")
+	data, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return 0, err
+	}
+	if port, err := strconv.Atoi(string(data)); err == nil && bindable(ctx, port) == nil {
+		handedOut.Store(port, true)
+		return port, nil
+	}
+	port, err := FreePort(ctx)
+	if err != nil {
+		return 0, err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return 0, err
+	}
+	return port, os.WriteFile(path, []byte(strconv.Itoa(port)), 0o600)
+}
+
+// Listen binds a port on loopback.
+func Listen(ctx context.Context, port int) (net.Listener, error) {
+	return new(net.ListenConfig).Listen(ctx, "tcp", Address(port))
+}
+
+func bindable(ctx context.Context, port int) error {
+	listener, err := Listen(ctx, port)
+	if err != nil {
+		return err
+	}
+	return listener.Close()
+}

@@ -1,0 +1,149 @@
+// Package sandboxtest gives tests real programs: Postgres and API servers that a test binary starts once and
+// shares, and the paths of the others. A missing program fails the test.
+package sandboxtest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/portico-portal/portico/internal/sandbox/postgres"
+	"github.com/portico-portal/portico/internal/sandbox/program"
+)
+
+// shared is what Main has to clean up.
+var shared struct {
+	sync.Mutex
+	dir   string
+	stops []func()
+}
+
+// Main runs a package's tests, stops the servers that they shared, and exits. Call it from TestMain.
+func Main(m *testing.M) {
+	var err error
+	if shared.dir, err = os.MkdirTemp("", "portico-test-"); err != nil {
+		panic(err)
+	}
+	code := m.Run()
+	for _, stop := range slices.Backward(shared.stops) {
+		stop()
+	}
+	if err := os.RemoveAll(shared.dir); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+	}
+	os.Exit(code)
+}
+
+// Shared returns a function that starts something at its first call and gives every test the same one.
+// start gets a folder of its own, and returns what Main calls after the last test.
+func Shared[T any](start func(ctx context.Context, dir string) (value T, stop func(), err error)) func(testing.TB) T {
+	return fatal(once(start))
+}
+
+func once[T any](start func(context.Context, string) (T, func(), error)) func() (T, error) {
+	return sync.OnceValues(func() (value T, err error) {
+		if shared.dir == "" {
+			return value, errors.New("the package needs: func TestMain(m *testing.M) { sandboxtest.Main(m) }")
+		}
+		dir, err := os.MkdirTemp(shared.dir, "")
+		if err != nil {
+			return value, err
+		}
+		value, stop, err := start(context.Background(), dir)
+		if err == nil && stop != nil {
+			shared.Lock()
+			defer shared.Unlock()
+			shared.stops = append(shared.stops, stop)
+		}
+		return value, err
+	})
+}
+
+func fatal[T any](get func() (T, error)) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		value, err := get()
+		Check(t, err)
+		return value
+	}
+}
+
+// Check ends the test on an error.
+func Check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+var programs = sync.OnceValues(func() (*program.Resolver, error) { return program.NewResolver(os.Stderr) })
+
+// Programs returns the resolver, for starting servers that a test does not share.
+func Programs(t testing.TB) *program.Resolver {
+	t.Helper()
+	return fatal(programs)(t)
+}
+
+// Program returns the path of a program, and installs it if it can. The names are in program/catalog.go.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := Programs(t).Path(t.Context(), name)
+	Check(t, err)
+	return path
+}
+
+var databaseServer = Shared(func(ctx context.Context, dir string) (*postgres.Server, func(), error) {
+	resolver, err := programs()
+	if err != nil {
+		return nil, nil, err
+	}
+	server, err := postgres.Start(ctx, postgres.Options{Dir: dir, Programs: resolver, Volatile: true})
+	return server, func() { server.Stop() }, err
+})
+
+// Postgres returns the URL of a new, empty database on the shared server.
+func Postgres(t testing.TB) string {
+	t.Helper()
+	url, err := databaseServer(t).Database(t.Context(), Name("test"))
+	Check(t, err)
+	return url
+}
+
+// OwnPostgres starts a server for this test alone, which it may stop and restart.
+func OwnPostgres(t testing.TB) *postgres.Server {
+	t.Helper()
+	server, err := postgres.Start(t.Context(), postgres.Options{Dir: t.TempDir(), Programs: Programs(t), Volatile: true})
+	Check(t, err)
+	t.Cleanup(func() { server.Stop() })
+	return server
+}
+
+var names atomic.Int64
+
+// Name returns the prefix with a number that is unique in this process.
+func Name(prefix string) string { return fmt.Sprintf("%s-%d", prefix, names.Add(1)) }
+
+// Patience is how long a test waits for something that should happen.
+const Patience = 90 * time.Second
+
+// Eventually calls check until it returns nil, and ends the test with its last error after Patience.
+func Eventually(t testing.TB, check func() error) {
+	t.Helper()
+	deadline := time.Now().Add(Patience)
+	for pause := 10 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
+		err := check()
+		if err == nil {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("still after %s: %v", Patience, err)
+		}
+		time.Sleep(pause)
+	}
+}
