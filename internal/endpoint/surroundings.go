@@ -5,6 +5,8 @@ type Surroundings struct {
 	NamespaceLabels map[string]string
 	// Services holds those of the spec's backends that exist.
 	Services []Service
+	// ServiceNames names the namespace's Services when a backend is missing, so that a message can offer them.
+	ServiceNames []string
 	// Served holds the routes, in any namespace, that objects which the portal does not manage have on the spec's hosts.
 	Served []ServedRoute
 	Quotas []Quota

@@ -1,6 +1,10 @@
 package provider
 
-import "github.com/portico-portal/portico/internal/endpoint"
+import (
+	"slices"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
 
 // OptionType is the type of an option's value.
 type OptionType string
@@ -41,17 +45,55 @@ type Option struct {
 	// Min and Max bound an int.
 	Min, Max int
 	Unit     string
+	// Format narrows a text, each item of a list, or each key and value of pairs. The zero value takes plain names.
+	Format Format
+	// MaxItems bounds a list or pairs. Zero means DefaultMaxItems.
+	MaxItems int
 	// Example is a valid value, written as Value.String does.
 	Example string
 	// Default is rendered when neither spec nor class gives a value. Unset leaves it to the controller.
 	Default endpoint.Value
+	// Implied is what the controller does when an object is silent. It is set where that differs from Default,
+	// so that importing the object does not change its behaviour.
+	Implied endpoint.Value
+	// Off is rendered once the option is removed, where the controller would otherwise keep the last value.
+	Off endpoint.Value
 	// Annotation is the key that carries the option, if one does.
 	Annotation string
+	// Attribute is the option's key within an annotation that holds a list of key=value.
+	Attribute string
+	// Aliases are older annotations for the same setting. They are read and never written.
+	Aliases []string
+	// Spelling maps values to the annotation's words for them, where these differ. An empty word is not written.
+	Spelling map[string]string
 	// Common options come first in the form; the rest are folded.
 	Common bool
 	Access Access
 	// Dialects that honour the option. Empty means all.
 	Dialects []string
+	// Elsewhere says why the other dialects do not.
+	Elsewhere string
 	// Replaces is set when a change replaces the load balancer or its address.
 	Replaces bool
+	// Fixed is set when the controller reads the option only on creating the load balancer. It implies Replaces.
+	Fixed bool
+}
+
+// DefaultMaxItems bounds lists and pairs whose row does not.
+const DefaultMaxItems = 50
+
+// In reports whether a dialect honours the option.
+func (o Option) In(dialect string) bool {
+	return len(o.Dialects) == 0 || slices.Contains(o.Dialects, dialect)
+}
+
+// Field is the option's path in a spec.
+func (o Option) Field() string { return "options." + o.Name }
+
+// Lookup finds a row of a table by name.
+func Lookup(table []Option, name string) (Option, bool) {
+	if i := slices.IndexFunc(table, func(o Option) bool { return o.Name == name }); i >= 0 {
+		return table[i], true
+	}
+	return Option{}, false
 }

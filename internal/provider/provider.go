@@ -22,6 +22,8 @@ type Provider interface {
 	Failures() []Failure
 	// Discover returns the classes that a cluster with these facts has.
 	Discover(facts endpoint.Facts) []endpoint.Class
+	// Recognize says how sure it is that the controller would claim an object.
+	Recognize(object endpoint.Object) Recognition
 	// Check finds what the controller or its cloud would refuse, ignore or do unexpectedly.
 	Check(in Input) endpoint.Findings
 	// Render makes the objects, summary and claims of an input that has passed Check.
@@ -40,7 +42,38 @@ type Info struct {
 	Note string
 	// Tested says against what the provider was tested: the real controller, its model builder, or a simulation.
 	Tested string
+	// Cloud is where the controller runs, if it belongs to one.
+	Cloud endpoint.Cloud
+	// Prefixes begin the annotation keys that are this controller's own.
+	Prefixes []string
+	// Refuses gives the reason against options that people expect and this controller ignores, by name.
+	Refuses map[string]string
 }
+
+// Dialect returns a class's dialect, or the provider's default.
+func (i Info) Dialect(class endpoint.Class) string {
+	if class.Dialect == "" && len(i.Dialects) > 0 {
+		return i.Dialects[0]
+	}
+	return class.Dialect
+}
+
+// Recognition is how sure a provider is that its controller would claim an object.
+type Recognition int
+
+// The degrees, in rising order.
+const (
+	// Foreign objects are of a kind or class that the controller never takes.
+	Foreign Recognition = iota
+	// Possible objects are taken if the cluster is set up that way.
+	Possible
+	// Fallback objects are taken, on the provider's cloud, when nothing else takes them.
+	Fallback
+	// Likely objects carry the controller's annotations.
+	Likely
+	// Certain objects select the controller.
+	Certain
+)
 
 // Layer says whether a class takes routes or ports.
 type Layer string
@@ -62,6 +95,10 @@ type Traits struct {
 	GRPC, UDP, TLS, DNS bool
 	// RichRoutes allows weighted backends, header matches, redirects and gRPC matches.
 	RichRoutes bool
+	// GRPCOptions make the class speak gRPC. Where GRPC is set without them, a route's grpc match does.
+	GRPCOptions endpoint.Options
+	// FixedExposure is set when the controller reads the exposure only on creating the load balancer.
+	FixedExposure bool
 
 	// Silent is set when the controller writes no event, finalizer or condition on picking an object up.
 	Silent bool
@@ -83,7 +120,48 @@ type Input struct {
 	Around *endpoint.Surroundings
 	// Previous is the plan that this one follows, so that a setting which the controller would keep
 	// can be switched off explicitly. Rendering a plan's own spec with it as Previous gives the same objects.
+	// For an adoption it holds the live object alone, whose immutable fields are then kept.
 	Previous *endpoint.Plan
+	// Unmanaged is set for a spec that was parsed from someone's own object. The portal's rules, such as who may
+	// set an option, are then left out, and only what the controller would do is checked.
+	Unmanaged bool
+}
+
+// Public reports whether the spec asks for a public endpoint.
+func (in Input) Public() bool { return in.Spec.Exposure == endpoint.Public }
+
+// Has reports whether an option is in effect.
+func (in Input) Has(option string) bool { return !in.Options[option].IsZero() }
+
+// Text returns an option as text, which is empty when it is unset.
+func (in Input) Text(option string) string { return in.Options[option].String() }
+
+// IntOr returns a number option, or what the controller uses without it.
+func (in Input) IntOr(option string, fallback int) int {
+	if !in.Has(option) {
+		return fallback
+	}
+	return in.Options[option].Int()
+}
+
+// Backend returns one of the spec's Services, if it was read and exists.
+func (in Input) Backend(name string) (endpoint.Service, bool) {
+	if in.Around != nil {
+		for _, s := range in.Around.Services {
+			if s.Name == name {
+				return s, true
+			}
+		}
+	}
+	return endpoint.Service{}, false
+}
+
+// Before returns the main object of the previous plan. It is the zero Object when there is none.
+func (in Input) Before() endpoint.Object {
+	if in.Previous == nil || len(in.Previous.Objects) == 0 {
+		return endpoint.Object{}
+	}
+	return in.Previous.Objects[0]
 }
 
 // Parsed is an object read back into a spec.
@@ -95,21 +173,9 @@ type Parsed struct {
 	// Findings holds malformed values, and one CodeNotCarried for each thing that the spec cannot express.
 	// Field is the path in the object, as in spec.ports[0].nodePort or metadata.annotations[KEY].
 	Findings endpoint.Findings
+	// Annotations are those reported as not carried. A class may still allow some of them by name.
+	Annotations map[string]string
 }
 
 // CodeNotCarried marks a part of an object that a spec cannot express.
 const CodeNotCarried = "not-carried"
-
-// Key is an annotation that a controller knows and the option table does not render.
-type Key struct {
-	// Name may hold * for a variable part.
-	Name string
-	// Kinds are the object kinds on which the controller reads it.
-	Kinds []string
-	// ReplacedBy is set on a deprecated key, and says what to write today.
-	ReplacedBy string
-	// Ignored says why the key does nothing with this controller, though people write it.
-	Ignored string
-	// Written is set when the controller writes the key itself, so that it is not drift.
-	Written bool
-}

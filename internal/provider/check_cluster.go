@@ -1,0 +1,178 @@
+package provider
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// checkAddons checks that cert-manager and external-dns can do what the spec asks of them.
+func checkAddons(traits Traits, in Input) endpoint.Findings {
+	if in.Facts == nil {
+		return nil
+	}
+	var fs endpoint.Findings
+	switch runs := in.Facts.Runs(endpoint.ControllerExternalDNS); {
+	case in.Spec.PublishesDNS() && !runs && in.Class.ExternalDNSPrefix == "":
+		fs.Add(endpoint.Warnf("external-dns-not-found", "dns.publish", "external-dns was not found on the cluster, so the records may never be created.").
+			WithFix("Ask the platform team whether it runs, or create the records yourself."))
+	case !in.Spec.PublishesDNS() && runs && traits.Layer == LayerHTTP && len(in.Spec.Hosts) > 0:
+		fs.Add(endpoint.Infof("dns-published-anyway", "dns.publish", "external-dns runs on this cluster, and may publish the hosts even though the spec does not ask for it.").
+			WithFix("Set dns.publish to have the portal wait for the records."))
+	}
+	if in.Spec.TLS != nil && in.Spec.TLS.Issuer != "" {
+		fs.Add(checkIssuer(in)...)
+	}
+	return fs
+}
+
+func checkIssuer(in Input) endpoint.Findings {
+	const field = "tls.issuer"
+	name, kind, namespace := in.Spec.TLS.Issuer, "ClusterIssuer", ""
+	if in.Spec.TLS.IssuerKind == "Issuer" {
+		kind, namespace = "Issuer", in.Spec.Namespace
+	}
+	if !in.Facts.Runs(endpoint.ControllerCertManager) {
+		return endpoint.Findings{endpoint.Errorf("issuer-not-found", field, "cert-manager is not installed on the cluster, so the issuer %s cannot issue a certificate.", name).
+			WithFix("Name a Secret that holds a certificate, or ask the platform team to install cert-manager.")}
+	}
+	var others []string
+	for _, issuer := range in.Facts.Issuers {
+		switch {
+		case issuer.Namespace != namespace:
+		case issuer.Name != name:
+			others = append(others, issuer.Name)
+		case issuer.Ready:
+			return nil
+		default:
+			return endpoint.Findings{endpoint.Warnf("issuer-not-ready", field, "%s %s is not ready, so the certificate will wait for it.", kind, name).
+				WithFix("Ask its owner to repair it, or choose another issuer.")}
+		}
+	}
+	if !in.Facts.Read(kind) {
+		return Unread(field, kind)
+	}
+	return endpoint.Findings{endpoint.Errorf("issuer-not-found", field, "There is no %s named %s.", kind, name).
+		WithFix("%s", offerOneOf(name, others, "The platform team can add an issuer."))}
+}
+
+// Unread says that a check could not run because the portal cannot list a kind.
+func Unread(field, kind string) endpoint.Findings {
+	return endpoint.Findings{endpoint.Warnf(endpoint.CodeNotChecked, field, "The %s was not checked, because the portal cannot list that kind on this cluster.", kind).
+		WithFix("Ask the platform team to grant the rights shown on the clusters page.")}
+}
+
+func checkAPIs(plan endpoint.Plan, in Input) endpoint.Findings {
+	for _, o := range plan.Objects {
+		if in.Facts != nil && !in.Facts.Serves(o.APIVersion, o.Kind) {
+			return endpoint.Findings{endpoint.Errorf("api-not-served", "class", "The cluster does not serve %s in %s.", o.Kind, o.APIVersion).
+				WithFix("Choose another class, or ask the platform team to install that API.")}
+		}
+	}
+	return nil
+}
+
+// checkServed compares the spec's routes with those of objects that the portal does not manage.
+func checkServed(plan endpoint.Plan, in Input) endpoint.Findings {
+	if in.Around == nil {
+		return nil
+	}
+	var fs endpoint.Findings
+	main := plan.Objects[0].Ref()
+	for _, served := range in.Around.Served {
+		if served.By.SameName(main) || !slices.Contains(in.Spec.Hosts, served.Host) {
+			continue
+		}
+		owner := "an object in another namespace" // Its name may be another team's secret.
+		if served.By.Namespace == in.Spec.Namespace {
+			owner = served.By.Kind + " " + served.By.Name
+		}
+		i := slices.IndexFunc(in.Spec.Routes, func(r endpoint.Route) bool {
+			return slices.Contains(in.Spec.HostsOf(r), served.Host) && samePath(r.Match(), served.Path)
+		})
+		field := fmt.Sprintf("routes[%d].path", i)
+		var f endpoint.Finding
+		switch competes := !plan.Dedicated && sameEntry(served, main.Kind, in.Class); {
+		case i >= 0 && competes:
+			f = endpoint.Errorf("route-already-served", field, "%s%s is already served on this class by %s, which the portal does not manage.", served.Host, served.Path, owner).
+				WithFix("Adopt or remove that object, or choose another host or path.")
+		case i >= 0:
+			f = endpoint.Warnf("route-served-elsewhere", field, "%s%s is also served, through another load balancer, by %s, which the portal does not manage.", served.Host, served.Path, owner).
+				WithFix("DNS decides which of the two gets the traffic. Remove the old one once you have moved.")
+		case competes && served.By.Namespace != in.Spec.Namespace:
+			f = endpoint.Warnf("host-shared", "hosts", "Other paths of %s are served by %s, and this endpoint may take some of its requests.", served.Host, owner).
+				WithFix("Check with the platform team that the host is yours to share.")
+		default:
+			continue
+		}
+		if !slices.Contains(fs, f) {
+			fs.Add(f)
+		}
+	}
+	return fs
+}
+
+// samePath takes a served path as a prefix, since that is the widest reading of it.
+func samePath(match, served string) bool {
+	if n := len(served); n > 0 && served[n-1] == '*' {
+		served = served[:n-1]
+	}
+	return match == served || match+"/" == served || match == "/" && served == ""
+}
+
+// sameEntry reports whether a served route is on the class's controller or Gateway. An Ingress with no class may be.
+func sameEntry(served endpoint.ServedRoute, kind string, class endpoint.Class) bool {
+	if kind == KindIngress {
+		return served.By.Kind == KindIngress && (served.Class == "" || served.Class == IngressClassOf(class))
+	}
+	return class.Gateway != nil && served.Class == class.Gateway.Namespace+"/"+class.Gateway.Name
+}
+
+// IngressClassOf returns the IngressClass that a class renders, which defaults to its own name.
+func IngressClassOf(class endpoint.Class) string {
+	if class.IngressClass == "" {
+		return class.Name
+	}
+	return class.IngressClass
+}
+
+func checkQuotas(plan endpoint.Plan, in Input) endpoint.Findings {
+	if in.Around == nil {
+		return nil
+	}
+	var fs endpoint.Findings
+	needs, held := quotaUse(plan.Objects), map[string]int64{}
+	if in.Previous != nil {
+		held = quotaUse(in.Previous.Objects)
+	}
+	for _, q := range in.Around.Quotas {
+		if more := needs[q.Resource] - held[q.Resource]; more > 0 && q.Used+more > q.Hard {
+			fs.Add(endpoint.Errorf("resource-quota-exceeded", "namespace", "The ResourceQuota %s allows %d %s. %d are in use, and this needs %d more.", q.Name, q.Hard, q.Resource, q.Used, more).
+				WithFix("Free some, choose a shared class, or ask the platform team to raise the quota."))
+		}
+	}
+	return fs
+}
+
+// quotaUse counts objects as a ResourceQuota does, in which a LoadBalancer takes a node port for each port too.
+func quotaUse(objects []endpoint.Object) map[string]int64 {
+	counted := map[string]string{
+		KindService: "count/services", KindIngress: "count/ingresses.networking.k8s.io",
+		KindHTTPRoute: "count/httproutes.gateway.networking.k8s.io", KindGRPCRoute: "count/grpcroutes.gateway.networking.k8s.io",
+	}
+	use := map[string]int64{}
+	for _, o := range objects {
+		use[counted[o.Kind]]++
+		if spec, err := endpoint.Decode[corev1.ServiceSpec](o.Spec); o.Kind == KindService && err == nil {
+			use["services"]++
+			use["services.nodeports"] += int64(len(spec.Ports))
+			if spec.Type == corev1.ServiceTypeLoadBalancer {
+				use["services.loadbalancers"]++
+			}
+		}
+	}
+	return use
+}

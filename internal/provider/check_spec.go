@@ -1,0 +1,121 @@
+package provider
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// checkShape refuses the parts of a spec that the class cannot render. Providers' own checks rely on it.
+func checkShape(traits Traits, in Input) endpoint.Findings {
+	var fs endpoint.Findings
+	spec := in.Spec
+	unsupported := func(field, what, fix string) {
+		fs.Add(endpoint.Errorf("unsupported-by-class", field, "Class %s %s.", in.Class.Name, what).WithFix("%s", fix))
+	}
+	if traits.Layer == Layer4 {
+		if len(spec.Routes) > 0 {
+			unsupported("routes", "forwards connections and does not read HTTP, so it takes ports, not routes", "Give ports, or choose an HTTP class.")
+		} else if len(spec.Ports) == 0 {
+			fs.Add(endpoint.Errorf("required", "ports", "There is no port to expose.").WithFix("Add a port with its Service."))
+		}
+		for i, p := range spec.Ports {
+			if p.Protocol == endpoint.UDP && !traits.UDP {
+				unsupported(fmt.Sprintf("ports[%d].protocol", i), "does not carry UDP", "Use TCP, or choose another class.")
+			}
+		}
+	} else {
+		switch {
+		case len(spec.Ports) > 0:
+			unsupported("ports", "routes HTTP requests, so it takes routes, not ports", "Give routes, or choose a layer-4 class.")
+		case len(spec.Selector) > 0:
+			unsupported("selector", "sends requests to Services, not to pods by label", "Remove the selector.")
+		default:
+			fs.Add(checkRoutes(traits, in)...)
+		}
+	}
+	if spec.TLS != nil && !traits.TLS {
+		unsupported("tls", "cannot take a certificate from a Secret or cert-manager",
+			"Remove tls. Use the class's certificate option if it has one; otherwise its Gateway or your pods terminate TLS.")
+	}
+	if spec.PublishesDNS() && !traits.DNS {
+		unsupported("dns", "has no address that external-dns could publish", "Remove dns, or choose another class.")
+	}
+	return fs
+}
+
+func checkRoutes(traits Traits, in Input) endpoint.Findings {
+	if len(in.Spec.Routes) == 0 {
+		return endpoint.Findings{endpoint.Errorf("required", "routes", "There is no route.").WithFix("Add a route with its Service and port.")}
+	}
+	var fs endpoint.Findings
+	for i, r := range in.Spec.Routes {
+		for _, rich := range []struct {
+			field, what string
+			used        bool
+		}{
+			{"backends", "weighted backends", len(r.Backends) > 0}, {"headers", "header matches", len(r.Headers) > 0},
+			{"redirect", "redirect routes", r.Redirect != nil}, {"grpc", "matches on gRPC methods", r.GRPC != nil},
+		} {
+			if rich.used && !traits.RichRoutes {
+				fs.Add(endpoint.Errorf("unsupported-by-class", fmt.Sprintf("routes[%d].%s", i, rich.field), "Class %s has no %s.", in.Class.Name, rich.what).
+					WithFix("Remove it, or choose a Gateway class."))
+			}
+		}
+	}
+	for i, host := range in.Spec.Hosts {
+		if len(RoutesOn(in.Spec, host)) == 0 && !in.Unmanaged {
+			fs.Add(endpoint.Errorf("host-without-route", fmt.Sprintf("hosts[%d]", i), "No route serves %s.", host).WithFix("Add a route for it, or remove the host."))
+		}
+	}
+	return fs
+}
+
+// RoutesOn returns the routes that serve a host, in the spec's order and without their own Host.
+func RoutesOn(spec endpoint.Spec, host string) []endpoint.Route {
+	var routes []endpoint.Route
+	for _, r := range spec.Routes {
+		if r.Host == "" || r.Host == host {
+			r.Host = ""
+			routes = append(routes, r)
+		}
+	}
+	return routes
+}
+
+// checkRights refuses what the class does not give to teams.
+func checkRights(traits Traits, in Input) endpoint.Findings {
+	if in.Unmanaged {
+		return nil
+	}
+	var fs endpoint.Findings
+	switch class := in.Class; {
+	case len(class.Exposures) == 0:
+		fs.Add(endpoint.Errorf("class-not-offered", "class", "Class %s is not offered, because nobody has declared whether it is public or internal.", class.Name).
+			WithFix("Ask the platform team to set its exposures."))
+	case !class.Offers(in.Spec.Exposure):
+		fs.Add(endpoint.Errorf("exposure-not-offered", "exposure", "Class %s is %s, and cannot give %s exposure.", class.Name, class.Exposures[0], in.Spec.Exposure).
+			WithFix("Choose %s, or another class.", class.Exposures[0]))
+	}
+	if traits.Layer == LayerHTTP && !traits.Dedicated {
+		fs.Add(RequireHosts(in)...)
+	}
+	for _, key := range slices.Sorted(maps.Keys(in.Spec.Annotations)) {
+		if !slices.Contains(in.Class.AllowedAnnotations, key) {
+			fs.Add(endpoint.Errorf("annotation-not-allowed", "annotations."+key, "Class %s does not allow the annotation %s.", in.Class.Name, key).
+				WithFix("Use an option in its place, or ask the platform team to allow the key."))
+		}
+	}
+	return fs
+}
+
+// RequireHosts refuses a spec without hosts, for a load balancer that other teams use too.
+func RequireHosts(in Input) endpoint.Findings {
+	if len(in.Spec.Hosts) > 0 || in.Unmanaged {
+		return nil
+	}
+	return endpoint.Findings{endpoint.Errorf("required", "hosts", "Class %s is shared, so an endpoint without a host would take other teams' requests.", in.Class.Name).
+		WithFix("Add a host.")}
+}

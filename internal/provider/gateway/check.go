@@ -1,0 +1,116 @@
+package gateway
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/kube"
+)
+
+// Check finds routes that the Gateway API cannot express, and a Gateway that would not accept them.
+func (Provider) Check(in provider.Input) endpoint.Findings {
+	var fs endpoint.Findings
+	for i, r := range in.Spec.Routes {
+		if (r.GRPC != nil) != (kindOf(in.Spec) == provider.KindGRPCRoute) {
+			fs.Add(endpoint.Errorf("mixed-routes", fmt.Sprintf("routes[%d]", i), "A Gateway may refuse gRPC and HTTP routes on one host.").
+				WithFix("Request one endpoint for each, on hosts of their own."))
+		}
+	}
+	for _, t := range provider.Targets(in.Spec) {
+		if t.Port.Name != "" && in.Around == nil {
+			fs.Add(endpoint.Errorf("backend-unread", t.PortField, "A route needs the number of port %s, and the cluster could not be read.", t.Port).
+				WithFix("Give the port's number."))
+		}
+	}
+	if in.Class.Gateway == nil {
+		fs.Add(endpoint.Errorf("gateway-not-found", "class", "Class %s names no Gateway for the routes to attach to.", in.Class.Name).
+			WithFix("Ask the platform team to set the class's gateway."))
+	} else if in.Facts != nil {
+		fs.Add(checkGateway(in)...)
+	}
+	return fs
+}
+
+func findGateway(in provider.Input) (endpoint.Gateway, bool) {
+	if in.Facts != nil {
+		for _, g := range in.Facts.Gateways {
+			if g.Namespace == in.Class.Gateway.Namespace && g.Name == in.Class.Gateway.Name {
+				return g, true
+			}
+		}
+	}
+	return endpoint.Gateway{}, false
+}
+
+func checkGateway(in provider.Input) endpoint.Findings {
+	name := in.Class.Gateway.Namespace + "/" + in.Class.Gateway.Name
+	g, ok := findGateway(in)
+	if !ok && !in.Facts.Read("Gateway") {
+		return provider.Unread("class", "Gateway")
+	} else if !ok {
+		return endpoint.Findings{endpoint.Errorf("gateway-not-found", "class", "The cluster has no Gateway %s, so nothing would serve the routes.", name).
+			WithFix("Choose another class, or ask the platform team to create the Gateway.")}
+	}
+	listeners := admitting(g, in)
+	if len(listeners) == 0 {
+		return endpoint.Findings{endpoint.Errorf("gateway-does-not-admit", "namespace", "No listener of Gateway %s admits a %s from namespace %s.", name, kindOf(in.Spec), in.Spec.Namespace).
+			WithFix("Ask the platform team to widen the listener's allowedRoutes, or to label the namespace.")}
+	}
+	var fs endpoint.Findings
+	var served []string
+	for _, l := range listeners {
+		served = append(served, l.Hostname)
+	}
+	for i, host := range in.Spec.Hosts {
+		if !slices.ContainsFunc(listeners, func(l endpoint.Listener) bool { return listensFor(l, host) }) {
+			fs.Add(endpoint.Errorf("gateway-hostname-mismatch", fmt.Sprintf("hosts[%d]", i), "Gateway %s does not listen for %s, only for %s.", name, host, provider.Join(served, "and")).
+				WithFix("Choose a host that it covers, or ask the platform team to add a listener."))
+		}
+	}
+	if !g.Programmed {
+		fs.Add(endpoint.Warnf("gateway-not-ready", "class", "Gateway %s is not programmed, so the routes will wait for it.", name).
+			WithFix("Ask the platform team to look at the Gateway's conditions."))
+	}
+	return fs
+}
+
+func listensFor(l endpoint.Listener, host string) bool {
+	return l.Hostname == "" || host == "" || endpoint.HostsOverlap(l.Hostname, host)
+}
+
+// admitting returns the listeners to which the spec's routes may attach.
+func admitting(g endpoint.Gateway, in provider.Input) []endpoint.Listener {
+	return slices.DeleteFunc(slices.Clone(g.Listeners), func(l endpoint.Listener) bool {
+		if !speaksHTTP(l) || l.Name != cmp.Or(in.Class.Gateway.SectionName, l.Name) || len(l.Kinds) > 0 && !slices.Contains(l.Kinds, kindOf(in.Spec)) {
+			return true
+		}
+		switch l.From {
+		case "All":
+			return false
+		case "Selector":
+			if in.Around == nil || in.Around.NamespaceLabels == nil {
+				return false // Unknown labels prove nothing.
+			}
+			selector, err := labels.Parse(l.Selector)
+			return err != nil || !selector.Matches(labels.Set(in.Around.NamespaceLabels))
+		default:
+			return l.From == "None" || g.Namespace != in.Spec.Namespace
+		}
+	})
+}
+
+// servesHTTPS reports whether the spec's first host has a TLS listener. Without facts the previous answer stands.
+func servesHTTPS(in provider.Input) bool {
+	g, ok := findGateway(in)
+	if !ok {
+		return in.Previous != nil && in.Previous.HTTPS
+	}
+	return slices.ContainsFunc(admitting(g, in), func(l endpoint.Listener) bool {
+		return l.Protocol == "HTTPS" && listensFor(l, kube.HostsOrAny(in.Spec)[0])
+	})
+}

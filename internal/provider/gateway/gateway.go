@@ -1,0 +1,75 @@
+// Package gateway is the provider for HTTPRoutes and GRPCRoutes on a Gateway that the platform team runs.
+package gateway
+
+import (
+	"slices"
+	"time"
+
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+)
+
+// Name is the provider's name in a class.
+const Name = "gateway"
+
+const apiVersion = gatewayv1.GroupName + "/v1"
+
+// Provider implements provider.Provider.
+type Provider struct{}
+
+// Info describes the provider.
+func (Provider) Info() provider.Info {
+	return provider.Info{Name: Name, Title: "Gateway API", Tested: "Real controller: Traefik's Gateway provider"}
+}
+
+// Traits leaves TLS out, since the Gateway's listeners hold the certificates.
+func (Provider) Traits(endpoint.Class) provider.Traits {
+	return provider.Traits{
+		Layer: provider.LayerHTTP, GRPC: true, DNS: true, RichRoutes: true,
+		ClaimWithin: 30 * time.Second, AddressWithin: 2 * time.Minute, ReadyWithin: 5 * time.Minute, Usual: 5 * time.Second,
+	}
+}
+
+// Options is empty: the routes themselves say everything.
+func (Provider) Options() []provider.Option { return nil }
+
+// Keys is empty: the Gateway API has no annotations.
+func (Provider) Keys() []provider.Key { return nil }
+
+// Failures lists the known failures.
+func (Provider) Failures() []provider.Failure { return failures }
+
+// Discover returns a class for each Gateway that takes HTTP, named NAMESPACE-NAME where the name alone is not unique.
+func (Provider) Discover(facts endpoint.Facts) []endpoint.Class {
+	var classes []endpoint.Class
+	for _, g := range facts.Gateways {
+		if !slices.ContainsFunc(g.Listeners, speaksHTTP) {
+			continue
+		}
+		name := g.Name
+		if slices.ContainsFunc(facts.Gateways, func(other endpoint.Gateway) bool { return other.Name == g.Name && other.Namespace != g.Namespace }) {
+			name = g.Namespace + "-" + g.Name
+		}
+		classes = append(classes, endpoint.Class{Name: name, Provider: Name, Gateway: &endpoint.GatewayRef{Namespace: g.Namespace, Name: g.Name}})
+	}
+	return classes
+}
+
+// Recognize takes both kinds of route.
+func (Provider) Recognize(object endpoint.Object) provider.Recognition {
+	if object.Kind == provider.KindHTTPRoute || object.Kind == provider.KindGRPCRoute {
+		return provider.Certain
+	}
+	return provider.Foreign
+}
+
+func speaksHTTP(l endpoint.Listener) bool { return l.Protocol == "HTTP" || l.Protocol == "HTTPS" }
+
+func kindOf(spec endpoint.Spec) string {
+	if spec.Routes[0].GRPC != nil {
+		return provider.KindGRPCRoute
+	}
+	return provider.KindHTTPRoute
+}

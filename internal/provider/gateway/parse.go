@@ -1,0 +1,192 @@
+package gateway
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/kube"
+)
+
+// Parse reads a route, together with the further parts that Render names after it.
+func (p Provider) Parse(main endpoint.Object, beside []endpoint.Object) provider.Parsed {
+	r := reader{Reader: kube.NewReader(p, main)}
+	r.readObject(main)
+	for n := 1; ; n++ {
+		want := main.Ref()
+		want.Name = partName(want.Name, n)
+		i := slices.IndexFunc(beside, func(o endpoint.Object) bool { return o.Ref().SameName(want) })
+		if i < 0 {
+			break
+		}
+		r.readObject(beside[i])
+	}
+	r.Spec.Hosts, r.Spec.Routes = r.table.Merge()
+	return r.Finish()
+}
+
+type reader struct {
+	*kube.Reader
+	table kube.RouteTable
+}
+
+func (r *reader) readObject(object endpoint.Object) {
+	var routes []endpoint.Route
+	var hosts []gatewayv1.Hostname
+	if object.Kind == provider.KindGRPCRoute {
+		spec := kube.Decode[gatewayv1.GRPCRouteSpec](r.Reader, object)
+		r.readParents(spec.CommonRouteSpec)
+		for i, rule := range spec.Rules {
+			routes = append(routes, r.readGRPCRule(fmt.Sprintf("spec.rules[%d]", i), rule)...)
+		}
+		hosts = spec.Hostnames
+	} else {
+		spec := kube.Decode[gatewayv1.HTTPRouteSpec](r.Reader, object)
+		r.readParents(spec.CommonRouteSpec)
+		for i, rule := range spec.Rules {
+			routes = append(routes, r.readHTTPRule(fmt.Sprintf("spec.rules[%d]", i), rule)...)
+		}
+		hosts = spec.Hostnames
+	}
+	for _, host := range orOne(hosts) {
+		r.table.Add(string(host), routes...)
+	}
+}
+
+// orOne returns the list, or one zero item: an absent list of hosts or matches matches everything.
+func orOne[T any](list []T) []T {
+	if len(list) == 0 {
+		return make([]T, 1)
+	}
+	return list
+}
+
+func (r *reader) readParents(spec gatewayv1.CommonRouteSpec) {
+	for i, parent := range spec.ParentRefs {
+		field := fmt.Sprintf("spec.parentRefs[%d]", i)
+		if i > 0 || cmp.Or(kube.Deref(parent.Kind), "Gateway") != "Gateway" {
+			r.NotCarried(field, "A class attaches to one Gateway, so the parent %s is left out.", parent.Name)
+			continue
+		}
+		r.Class.Gateway = &endpoint.GatewayRef{
+			Namespace: cmp.Or(string(kube.Deref(parent.Namespace)), r.Spec.Namespace), Name: string(parent.Name), SectionName: string(kube.Deref(parent.SectionName)),
+		}
+		kube.Rest(r.Reader, field, gatewayv1.ParentReference{Port: parent.Port})
+	}
+	spec.ParentRefs = nil
+	kube.Rest(r.Reader, "spec", spec)
+}
+
+// readHTTPRule returns a route for each match. One that cannot be carried whole is left out, since a part of it would take more requests.
+func (r *reader) readHTTPRule(field string, rule gatewayv1.HTTPRouteRule) []endpoint.Route {
+	var refs []gatewayv1.BackendRef
+	for i, b := range rule.BackendRefs {
+		refs = append(refs, b.BackendRef)
+		kube.Rest(r.Reader, fmt.Sprintf("%s.backendRefs[%d]", field, i), gatewayv1.HTTPBackendRef{Filters: b.Filters})
+	}
+	var redirect *endpoint.Redirect
+	for i, filter := range rule.Filters {
+		if field := fmt.Sprintf("%s.filters[%d]", field, i); filter.RequestRedirect != nil {
+			redirect = r.readRedirect(field+".requestRedirect", *filter.RequestRedirect)
+		} else {
+			r.NotCarried(field, "A spec has no %s filter.", filter.Type)
+		}
+	}
+	action, ok := endpoint.Route{Redirect: redirect}, true
+	if redirect == nil {
+		action, ok = r.readBackends(field, refs)
+	}
+	var routes []endpoint.Route
+	for i, match := range orOne(rule.Matches) {
+		route, path := action, kube.Deref(match.Path)
+		route.Path = cmp.Or(kube.Deref(path.Value), "/")
+		if kube.Deref(path.Type) == gatewayv1.PathMatchExact {
+			route.PathType = endpoint.PathExact
+		}
+		plain := kube.Deref(path.Type) != gatewayv1.PathMatchRegularExpression && endpoint.CheckPath(route.Path) == nil && match.Method == nil && len(match.QueryParams) == 0
+		for _, h := range match.Headers {
+			route.Headers = append(route.Headers, endpoint.HeaderMatch{Name: string(h.Name), Value: h.Value})
+			plain = plain && kube.Deref(h.Type) != gatewayv1.HeaderMatchRegularExpression
+		}
+		if !plain {
+			r.NotCarried(fmt.Sprintf("%s.matches[%d]", field, i), "The match on %s is left out: a spec matches plain paths and headers, not methods, queries or patterns.", route.Path)
+		} else if ok {
+			routes = append(routes, route)
+		}
+	}
+	rule.Name, rule.Matches, rule.Filters, rule.BackendRefs = nil, nil, nil, nil
+	kube.Rest(r.Reader, field, rule)
+	return routes
+}
+
+func (r *reader) readRedirect(field string, filter gatewayv1.HTTPRequestRedirectFilter) *endpoint.Redirect {
+	redirect := &endpoint.Redirect{
+		Scheme: kube.Deref(filter.Scheme), Host: string(kube.Deref(filter.Hostname)), Port: kube.Deref(filter.Port),
+		Path: kube.Deref(kube.Deref(filter.Path).ReplaceFullPath),
+	}
+	switch status := kube.Deref(filter.StatusCode); status {
+	case 0, 302:
+	case 301:
+		redirect.Status = status
+	default:
+		r.NotCarried(field+".statusCode", "A spec redirects with 301 or 302, not %d.", status)
+	}
+	if kube.Deref(filter.Path).ReplacePrefixMatch != nil {
+		r.NotCarried(field+".path", "A spec's redirect replaces the whole path, not its prefix.")
+	}
+	return redirect
+}
+
+func (r *reader) readGRPCRule(field string, rule gatewayv1.GRPCRouteRule) []endpoint.Route {
+	var refs []gatewayv1.BackendRef
+	for i, b := range rule.BackendRefs {
+		refs = append(refs, b.BackendRef)
+		kube.Rest(r.Reader, fmt.Sprintf("%s.backendRefs[%d]", field, i), gatewayv1.GRPCBackendRef{Filters: b.Filters})
+	}
+	action, ok := r.readBackends(field, refs)
+	var routes []endpoint.Route
+	for i, match := range orOne(rule.Matches) {
+		route, method := action, kube.Deref(match.Method)
+		route.GRPC = &endpoint.GRPCMatch{Service: kube.Deref(method.Service), Method: kube.Deref(method.Method)}
+		plain := kube.Deref(method.Type) != gatewayv1.GRPCMethodMatchRegularExpression
+		for _, h := range match.Headers {
+			route.Headers = append(route.Headers, endpoint.HeaderMatch{Name: string(h.Name), Value: h.Value})
+			plain = plain && kube.Deref(h.Type) != gatewayv1.GRPCHeaderMatchRegularExpression
+		}
+		if !plain {
+			r.NotCarried(fmt.Sprintf("%s.matches[%d]", field, i), "The match is left out: a spec has no patterns.")
+		} else if ok {
+			routes = append(routes, route)
+		}
+	}
+	rule.Name, rule.Matches, rule.BackendRefs = nil, nil, nil
+	kube.Rest(r.Reader, field, rule)
+	return routes
+}
+
+func (r *reader) readBackends(field string, refs []gatewayv1.BackendRef) (endpoint.Route, bool) {
+	var backends []endpoint.Backend
+	for i, ref := range refs {
+		local := string(cmp.Or(kube.Deref(ref.Namespace), gatewayv1.Namespace(r.Spec.Namespace))) == r.Spec.Namespace
+		if !local || kube.Deref(ref.Group) != "" || cmp.Or(kube.Deref(ref.Kind), provider.KindService) != provider.KindService {
+			r.NotCarried(fmt.Sprintf("%s.backendRefs[%d]", field, i), "The backend %s is not a Service in the route's own namespace.", ref.Name)
+			continue
+		}
+		b := endpoint.Backend{Service: string(ref.Name), Port: endpoint.PortNumber(kube.Deref(ref.Port))}
+		if kube.Deref(ref.Weight) != 1 {
+			b.Weight = ref.Weight
+		}
+		backends = append(backends, b)
+	}
+	switch {
+	case len(refs) == 0:
+		r.NotCarried(field, "The rule has neither a backend nor a redirect.")
+	case len(backends) == 1 && backends[0].Weight == nil:
+		return endpoint.Route{Service: backends[0].Service, Port: backends[0].Port}, true
+	}
+	return endpoint.Route{Backends: backends}, len(backends) > 0
+}

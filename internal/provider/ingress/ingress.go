@@ -1,0 +1,67 @@
+// Package ingress is the provider for any ingress controller that has no provider of its own. It renders
+// only what the Ingress API itself defines.
+package ingress
+
+import (
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/kube"
+)
+
+// Name is the provider's name in a class.
+const Name = "ingress"
+
+// Provider implements provider.Provider.
+type Provider struct{}
+
+// Info describes the provider.
+func (Provider) Info() provider.Info {
+	return provider.Info{Name: Name, Title: "Any ingress controller", Tested: "Real controller: Traefik, through the plain Ingress API"}
+}
+
+// Traits allows a minute or two for the address, because some controllers write it on a timer.
+func (Provider) Traits(endpoint.Class) provider.Traits {
+	return provider.Traits{
+		Layer: provider.LayerHTTP, TLS: true, DNS: true, Silent: true,
+		ClaimWithin: 90 * time.Second, AddressWithin: 2 * time.Minute, ReadyWithin: 5 * time.Minute, Usual: 15 * time.Second,
+	}
+}
+
+// Options is empty: a class adds its controller's annotations itself.
+func (Provider) Options() []provider.Option { return nil }
+
+// Keys lists the one annotation that every controller knows.
+func (Provider) Keys() []provider.Key { return []provider.Key{kube.ClassKey} }
+
+// Failures lists the known failures.
+func (Provider) Failures() []provider.Failure { return failures }
+
+// Discover returns every IngressClass. The registry keeps those that no other provider took.
+func (Provider) Discover(facts endpoint.Facts) []endpoint.Class {
+	return kube.DiscoverIngress(facts, Name)
+}
+
+// Recognize takes any Ingress that is left.
+func (Provider) Recognize(object endpoint.Object) provider.Recognition {
+	if object.Kind == provider.KindIngress {
+		return provider.Fallback
+	}
+	return provider.Foreign
+}
+
+// Check finds a missing IngressClass.
+func (Provider) Check(in provider.Input) endpoint.Findings { return kube.CheckIngressClass(in) }
+
+// Render makes the Ingress.
+func (p Provider) Render(in provider.Input) endpoint.Plan {
+	return kube.SharedPlan(p, in, "ingress controller")
+}
+
+// Parse reads an Ingress.
+func (p Provider) Parse(main endpoint.Object, _ []endpoint.Object) provider.Parsed {
+	r := kube.NewReader(p, main)
+	r.ReadIngress(kube.PrefixPaths)
+	return r.Finish()
+}

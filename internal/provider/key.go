@@ -1,0 +1,113 @@
+package provider
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// The kinds of object that providers render.
+const (
+	KindService   = "Service"
+	KindIngress   = "Ingress"
+	KindHTTPRoute = "HTTPRoute"
+	KindGRPCRoute = "GRPCRoute"
+)
+
+// Annotations that belong to no single provider.
+const (
+	KeyIngressClass  = "kubernetes.io/ingress.class"
+	KeySourceRanges  = "service.beta.kubernetes.io/load-balancer-source-ranges"
+	KeyClusterIssuer = "cert-manager.io/cluster-issuer"
+	KeyIssuer        = "cert-manager.io/issuer"
+)
+
+// Key is an annotation that a controller knows and the option table does not render.
+type Key struct {
+	// Name may hold * for a variable part.
+	Name string
+	// Kinds are the object kinds on which the controller reads it.
+	Kinds []string
+	// ReplacedBy is set on a deprecated key, and says what to write today.
+	ReplacedBy string
+	// Ignored says why the key does nothing with this controller, though people write it.
+	Ignored string
+	// Written is set when the controller writes the key itself, so that it is not drift.
+	Written bool
+}
+
+// Matches reports whether an annotation is this key.
+func (k Key) Matches(annotation string) bool {
+	before, after, variable := strings.Cut(k.Name, "*")
+	if !variable {
+		return k.Name == annotation
+	}
+	return len(annotation) > len(before)+len(after) && strings.HasPrefix(annotation, before) && strings.HasSuffix(annotation, after)
+}
+
+// Expand returns a copy of the key for each of the space-separated suffixes, with its Name as their prefix.
+func (k Key) Expand(suffixes string) []Key {
+	var keys []Key
+	for suffix := range strings.FieldsSeq(suffixes) {
+		key := k
+		key.Name += suffix
+		keys = append(keys, key)
+	}
+	return keys
+}
+
+// FindKey returns the first key that matches an annotation.
+func FindKey(keys []Key, annotation string) (Key, bool) {
+	if i := slices.IndexFunc(keys, func(k Key) bool { return k.Matches(annotation) }); i >= 0 {
+		return keys[i], true
+	}
+	return Key{}, false
+}
+
+// ExternalDNSPrefixes returns the annotation prefixes of external-dns: from v0.22, and before it.
+func ExternalDNSPrefixes() []string {
+	return []string{"external-dns.kubernetes.io/", "external-dns.alpha.kubernetes.io/"}
+}
+
+// AddonKeys lists the annotations of cert-manager and external-dns, which go with every provider.
+func AddonKeys() []Key { return addonKeys }
+
+var addonKeys = func() []Key {
+	certified := []string{KindIngress, "Gateway"}
+	keys := slices.Concat(
+		Key{Name: "cert-manager.io/", Kinds: certified}.Expand(`cluster-issuer issuer issuer-kind issuer-group common-name duration
+			renew-before renew-before-percentage usages revision-history-limit email-sans alt-names ip-sans uri-sans subject-*
+			private-key-algorithm private-key-encoding private-key-size private-key-rotation-policy secret-template
+			issue-temporary-certificate`),
+		Key{Name: "acme.cert-manager.io/", Kinds: certified}.Expand(`http01-edit-in-place http01-ingress-class http01-ingress-ingressclassname`),
+	)
+	for _, prefix := range ExternalDNSPrefixes() {
+		keys = append(keys, Key{Name: prefix, Kinds: []string{KindService, KindIngress, KindHTTPRoute, KindGRPCRoute, "Gateway"}}.
+			Expand(`hostname ttl internal-hostname ingress-hostname-source gateway-hostname-source target controller access alias
+				endpoints-type set-identifier record-type aws-* azure-* cloudflare-* coredns-* scw-* webhook-*`)...)
+	}
+	return keys
+}()
+
+// Knows reports whether an annotation changes what a provider's controller, cert-manager or external-dns does.
+// Keys that a controller writes itself do not count.
+func Knows(p Provider, annotation string) bool {
+	if key, ok := FindKey(p.Keys(), annotation); ok {
+		return !key.Written
+	}
+	_, addon := FindKey(addonKeys, annotation)
+	return addon || slices.ContainsFunc(p.Options(), func(o Option) bool {
+		return annotation != "" && o.Annotation == annotation || slices.Contains(o.Aliases, annotation)
+	})
+}
+
+// Annotated reports whether an object has an annotation with one of the provider's prefixes.
+func (i Info) Annotated(object endpoint.Object) bool {
+	for key := range object.Metadata.Annotations {
+		if slices.ContainsFunc(i.Prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,148 @@
+package kube
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+)
+
+// Ingress is what a provider adds to the Ingress of an HTTP spec.
+type Ingress struct {
+	// Class is the ingressClassName. It is empty for a controller that an annotation selects.
+	Class       string
+	Annotations map[string]string
+}
+
+// Plan renders the Ingress. The summary starts with what, such as "1 public load balancer".
+func (g Ingress) Plan(in provider.Input, what string) endpoint.Plan {
+	meta := Metadata(in, g.Annotations)
+	var spec networkingv1.IngressSpec
+	if g.Class != "" {
+		spec.IngressClassName = &g.Class
+	}
+	if t := in.Spec.TLS; t != nil {
+		spec.TLS = []networkingv1.IngressTLS{{Hosts: in.Spec.Hosts, SecretName: cmp.Or(t.Secret, in.Spec.Name+"-tls")}}
+		if t.IssuerKind == "Issuer" {
+			meta.Annotations[provider.KeyIssuer] = t.Issuer
+		} else if t.Issuer != "" {
+			meta.Annotations[provider.KeyClusterIssuer] = t.Issuer
+		}
+	}
+	for _, host := range HostsOrAny(in.Spec) {
+		rule := networkingv1.IngressRule{Host: host}
+		rule.HTTP = &networkingv1.HTTPIngressRuleValue{}
+		for _, r := range provider.RoutesOn(in.Spec, host) {
+			rule.HTTP.Paths = append(rule.HTTP.Paths, ingressPath(r, in))
+		}
+		spec.Rules = append(spec.Rules, rule)
+	}
+	return endpoint.Plan{
+		Summary: what + ", " + Describe(in.Spec) + ".",
+		Objects: []endpoint.Object{endpoint.NewObject("networking.k8s.io/v1", provider.KindIngress, meta, spec)},
+		HTTPS:   in.Spec.TLS != nil,
+	}
+}
+
+// SharedPlan renders an Ingress on a controller that serves many, with the annotations of the provider's table.
+func SharedPlan(p provider.Provider, in provider.Input, controller string) endpoint.Plan {
+	what := fmt.Sprintf("1 %s on the shared %s", Exposed(in.Spec, "Ingress"), controller)
+	return Ingress{Class: provider.IngressClassOf(in.Class), Annotations: provider.Annotate(p.Options(), in)}.Plan(in, what)
+}
+
+// HostsOrAny returns the spec's hosts, or the empty host, which matches any.
+func HostsOrAny(spec endpoint.Spec) []string {
+	if len(spec.Hosts) == 0 {
+		return []string{""}
+	}
+	return spec.Hosts
+}
+
+// An Ingress takes shorter port names than a Service does.
+const maxIngressPortName = 15
+
+func ingressPath(r endpoint.Route, in provider.Input) networkingv1.HTTPIngressPath {
+	pathType := networkingv1.PathTypePrefix
+	if r.PathType == endpoint.PathExact {
+		pathType = networkingv1.PathTypeExact
+	}
+	port := networkingv1.ServiceBackendPort{Name: r.Port.Name, Number: r.Port.Number}
+	if number, ok := PortNumber(in, r.Service, r.Port); ok && len(port.Name) > maxIngressPortName {
+		port = networkingv1.ServiceBackendPort{Number: number}
+	}
+	return networkingv1.HTTPIngressPath{
+		Path: r.Path, PathType: &pathType,
+		Backend: networkingv1.IngressBackend{Service: &networkingv1.IngressServiceBackend{Name: r.Service, Port: port}},
+	}
+}
+
+// PortNumber returns the number of a Service's port. A name has one only when the Service was read.
+func PortNumber(in provider.Input, service string, port endpoint.PortRef) (int32, bool) {
+	if port.Name == "" {
+		return port.Number, true
+	}
+	backend, _ := in.Backend(service)
+	found, ok := backend.Find(port, endpoint.TCP)
+	return found.Port, ok
+}
+
+// FindIngressClass returns the IngressClass of the input's class, if the cluster was read and has it.
+func FindIngressClass(in provider.Input) (endpoint.IngressClass, bool) {
+	if in.Facts != nil {
+		for _, c := range in.Facts.IngressClasses {
+			if c.Name == provider.IngressClassOf(in.Class) {
+				return c, true
+			}
+		}
+	}
+	return endpoint.IngressClass{}, false
+}
+
+// CheckIngressClass refuses a class whose IngressClass is gone. The API server accepts such an Ingress, and nothing serves it.
+func CheckIngressClass(in provider.Input) endpoint.Findings {
+	if _, ok := FindIngressClass(in); ok || in.Facts == nil {
+		return nil
+	}
+	if !in.Facts.Read("IngressClass") {
+		return provider.Unread("class", "IngressClass")
+	}
+	return endpoint.Findings{endpoint.Errorf("ingress-class-not-found", "class", "The cluster has no IngressClass %s, so no controller would serve this endpoint.", provider.IngressClassOf(in.Class)).
+		WithFix("Choose another class, or ask the platform team to install the controller.")}
+}
+
+// DiscoverIngress returns a class for each IngressClass with one of the controllers, or for all of them when none is named.
+func DiscoverIngress(facts endpoint.Facts, providerName string, controllers ...string) []endpoint.Class {
+	var classes []endpoint.Class
+	for _, c := range facts.IngressClasses {
+		if len(controllers) == 0 || slices.Contains(controllers, c.Controller) {
+			classes = append(classes, endpoint.Class{Name: c.Name, Provider: providerName, IngressClass: c.Name})
+		}
+	}
+	return classes
+}
+
+// IngressClassOf returns the class that an Ingress names by field or, failing that, by the older annotation.
+func IngressClassOf(object endpoint.Object) string {
+	return cmp.Or(headOf(object).IngressClassName, object.Metadata.Annotations[provider.KeyIngressClass])
+}
+
+// RecognizeIngress grades an object for an ingress controller whose class is usually given one of the names.
+func RecognizeIngress(info provider.Info, object endpoint.Object, names ...string) provider.Recognition {
+	switch {
+	case object.Kind != provider.KindIngress:
+		return provider.Foreign
+	case slices.Contains(names, IngressClassOf(object)):
+		return provider.Certain
+	case info.Annotated(object):
+		return provider.Likely
+	default:
+		return provider.Possible
+	}
+}
+
+// ClassKey is the annotation that selected a controller before Ingresses had a field for it.
+var ClassKey = provider.Key{Name: provider.KeyIngressClass, Kinds: []string{provider.KindIngress}, ReplacedBy: "spec.ingressClassName"}

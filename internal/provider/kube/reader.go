@@ -1,0 +1,232 @@
+package kube
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	strictjson "sigs.k8s.io/json"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+)
+
+// Reader reads one object back into a spec. Whatever no step takes is reported by Finish, so nothing is lost silently.
+type Reader struct {
+	provider.Parsed
+	p      provider.Provider
+	object endpoint.Object
+	left   map[string]string // The annotations that no step has taken yet.
+}
+
+// NewReader starts reading an object for a provider.
+func NewReader(p provider.Provider, object endpoint.Object) *Reader {
+	r := &Reader{p: p, object: object, left: map[string]string{}}
+	maps.Copy(r.left, object.Metadata.Annotations)
+	r.Spec = endpoint.Spec{Name: object.Metadata.Name, Namespace: object.Metadata.Namespace, Options: endpoint.Options{}}
+	r.Class.Provider = p.Info().Name
+	return r
+}
+
+// AnnotationField is the path of an annotation in an object.
+func AnnotationField(key string) string { return "metadata.annotations[" + key + "]" }
+
+// Take returns an annotation and marks it as carried.
+func (r *Reader) Take(key string) (string, bool) {
+	text, ok := r.left[key]
+	delete(r.left, key)
+	return text, ok
+}
+
+// Put sets an annotation for later steps, to restate an old spelling in today's.
+func (r *Reader) Put(key, text string) { r.left[key] = text }
+
+// NotCarried reports a part of the object that the spec cannot express.
+func (r *Reader) NotCarried(field, format string, args ...any) {
+	r.Findings.Add(endpoint.Warnf(provider.CodeNotCarried, field, format, args...).
+		WithFix("Check that the endpoint can do without it, or keep managing this object yourself."))
+}
+
+// Malformed reports an annotation whose value the controller cannot use.
+func (r *Reader) Malformed(key, text, want string) {
+	r.Findings.Add(endpoint.Errorf("invalid-annotation", AnnotationField(key), "%s cannot be %q. It must be %s.", key, text, want).WithFix("Correct it."))
+}
+
+// Set gives an option a value that was found at field, unless the table lacks the option or refuses the value.
+func (r *Reader) Set(name, field string, v endpoint.Value) {
+	o, ok := provider.Lookup(r.p.Options(), name)
+	if !ok || !o.In(r.p.Info().Dialect(r.Class)) {
+		r.NotCarried(field, "%s is set to %s, which this kind of load balancer has no option for.", field, v)
+		return
+	}
+	if v = o.Coerce(v); v.IsZero() {
+		return
+	}
+	if faults := o.Validate(field, v); faults != nil {
+		r.Findings.Add(faults...)
+		return
+	}
+	r.Spec.Options[name] = v
+}
+
+// ReadOptions reads the annotations of the option table. Set the class's dialect first.
+func (r *Reader) ReadOptions() {
+	all, attributes := maps.Clone(r.left), map[string][]string{}
+	for _, o := range r.p.Options() {
+		if !o.In(r.p.Info().Dialect(r.Class)) {
+			continue
+		}
+		if _, set := r.Spec.Options[o.Name]; !set {
+			r.readOption(o, all)
+		}
+		for _, key := range append([]string{o.Annotation}, o.Aliases...) {
+			delete(r.left, key)
+		}
+		if o.Attribute != "" {
+			attributes[o.Annotation] = append(attributes[o.Annotation], o.Attribute)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(attributes)) {
+		pairs, ok := provider.SplitPairs(all[key])
+		if !ok {
+			r.Malformed(key, all[key], "key=value pairs with commas between them")
+		}
+		for _, attribute := range slices.Sorted(maps.Keys(pairs)) {
+			if !slices.Contains(attributes[key], attribute) {
+				r.NotCarried(AnnotationField(key), "The attribute %s=%s has no option.", attribute, pairs[attribute])
+			}
+		}
+	}
+}
+
+func (r *Reader) readOption(o provider.Option, annotations map[string]string) {
+	key, text, found := o.Find(annotations)
+	if !found {
+		if !o.Implied.IsZero() {
+			r.Spec.Options[o.Name] = o.Implied
+		}
+		return
+	}
+	for value, word := range o.Spelling {
+		if word == text {
+			text = value
+			break
+		}
+	}
+	r.Set(o.Name, AnnotationField(key), endpoint.Text(text))
+}
+
+// Decode reads the object's spec into its type, and reports fields that the type does not have.
+func Decode[T any](r *Reader, object endpoint.Object) T {
+	var spec T
+	if len(object.Spec) == 0 {
+		return spec
+	}
+	unknown, err := strictjson.UnmarshalStrict(object.Spec, &spec, strictjson.DisallowUnknownFields)
+	if err != nil {
+		r.Findings.Add(endpoint.Errorf("invalid-object", "spec", "The spec is not that of a %s: %v.", object.Kind, err).WithFix("Correct the field's type."))
+	}
+	for _, fault := range unknown {
+		if field, ok := fault.(strictjson.FieldError); ok { //nolint:errorlint // The library returns them unwrapped.
+			r.NotCarried("spec."+field.FieldPath(), "A %s has no field %s.", object.Kind, field.FieldPath())
+		}
+	}
+	return spec
+}
+
+// Rest reports each field that is still set in part, after a step has cleared those that it carried.
+func Rest[T any](r *Reader, path string, part T) {
+	var fields map[string]json.RawMessage
+	if data, err := json.Marshal(part); err != nil || json.Unmarshal(data, &fields) != nil {
+		r.NotCarried(path, "%s could not be read.", path)
+	}
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if value := string(fields[name]); !slices.Contains([]string{"null", "0", `""`, "{}", "[]"}, value) {
+			r.NotCarried(path+"."+name, "%s.%s is %s, which a spec cannot express.", path, name, value)
+		}
+	}
+}
+
+// bookkeeping are the prefixes of annotations in which tools record their own state.
+var bookkeeping = []string{
+	"portico.dev/", "kubectl.kubernetes.io/", "meta.helm.sh/", "helm.sh/", "argocd.argoproj.io/", "kustomize.toolkit.fluxcd.io/",
+	"helm.toolkit.fluxcd.io/", "pulumi.com/", "field.cattle.io/publicEndpoints",
+}
+
+// Finish reads what is the same for every kind, and reports what is left.
+func (r *Reader) Finish() provider.Parsed {
+	r.readDNS()
+	for _, key := range slices.Sorted(maps.Keys(r.left)) {
+		known, _ := provider.FindKey(r.p.Keys(), key)
+		switch {
+		case known.Written, slices.ContainsFunc(bookkeeping, func(prefix string) bool { return strings.HasPrefix(key, prefix) }):
+		case known.Ignored != "":
+			r.Findings.Add(endpoint.Infof(provider.CodeNotCarried, AnnotationField(key), "%s is left out, because it does nothing here: %s.", key, known.Ignored).
+				WithFix("Nothing changes without it."))
+		default:
+			if r.Annotations == nil {
+				r.Annotations = map[string]string{}
+			}
+			r.Annotations[key] = r.left[key]
+			r.NotCarried(AnnotationField(key), "The annotation %s has no option.", key)
+		}
+	}
+	labels := slices.DeleteFunc(slices.Sorted(maps.Keys(r.object.Metadata.Labels)), func(key string) bool {
+		return key == endpoint.LabelManagedBy || strings.HasPrefix(key, "portico.dev/")
+	})
+	if len(labels) > 0 {
+		r.Findings.Add(endpoint.Infof(provider.CodeNotCarried, "metadata.labels", "A spec has no labels, so it lacks %s.", provider.Join(labels, "and")).
+			WithFix("Check that no monitor or policy selects this object by them."))
+	}
+	r.Spec = r.Spec.Normalize()
+	return r.Parsed
+}
+
+// readDNS reads the external-dns annotations. On a Service they are the only source of hosts.
+func (r *Reader) readDNS() {
+	var dns endpoint.DNS
+	var prefixes []string
+	for _, prefix := range provider.ExternalDNSPrefixes() {
+		if hosts, ok := r.Take(prefix + "hostname"); ok {
+			dns.Publish, prefixes = true, append(prefixes, prefix)
+			r.readDNSHosts(prefix+"hostname", hosts)
+		}
+		if text, ok := r.left[prefix+"ttl"]; ok && len(r.Spec.Hosts) > 0 {
+			delete(r.left, prefix+"ttl")
+			if dns.Publish, dns.TTL = true, seconds(text); dns.TTL < 1 {
+				r.Malformed(prefix+"ttl", text, "a number of seconds or a duration such as 5m")
+			}
+		}
+	}
+	if len(prefixes) == 1 {
+		r.Class.ExternalDNSPrefix = prefixes[0]
+	}
+	if dns.Publish && len(r.Spec.Hosts) > 0 {
+		r.Spec.DNS = &dns
+	}
+}
+
+func (r *Reader) readDNSHosts(key, hosts string) {
+	routed := len(r.Spec.Routes) > 0 && len(r.Spec.Hosts) > 0
+	for host := range strings.SplitSeq(hosts, ",") {
+		switch host = endpoint.CleanHost(host); {
+		case host == "", slices.Contains(r.Spec.Hosts, host):
+		case routed:
+			r.NotCarried(AnnotationField(key), "%s is published in DNS, but no rule serves it.", host)
+		default:
+			r.Spec.Hosts = append(r.Spec.Hosts, host)
+		}
+	}
+}
+
+func seconds(text string) int {
+	if _, err := strconv.Atoi(text); err == nil {
+		text = fmt.Sprint(text, "s")
+	}
+	d, _ := time.ParseDuration(text) // Zero tells the caller that it is malformed.
+	return max(int(d.Seconds()), 0)
+}

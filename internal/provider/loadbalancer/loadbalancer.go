@@ -1,0 +1,111 @@
+// Package loadbalancer is the provider for LoadBalancer Services on a cluster whose implementation has no
+// provider of its own, or that has none at all.
+package loadbalancer
+
+import (
+	"slices"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/kube"
+)
+
+// Name is the provider's name in a class.
+const Name = "loadbalancer"
+
+const optAddress = "address"
+
+// Provider implements provider.Provider.
+type Provider struct{}
+
+var options = []provider.Option{
+	kube.SourceRanges,
+	{
+		Name: optAddress, Label: "Address", Type: provider.TypeText, Format: provider.IP, Example: "203.0.113.10", Access: provider.Resource, Replaces: true,
+		Help: "Ask for this address through spec.loadBalancerIP. Not every implementation honours it.",
+	},
+	kube.TrafficPolicy,
+	kube.SessionAffinity,
+}
+
+// Info describes the provider.
+func (Provider) Info() provider.Info {
+	return provider.Info{Name: Name, Title: "Any load balancer", Tested: "Real API server with no implementation, and an address written by the test"}
+}
+
+// Traits gives up on silence early: an implementation reacts at once, if only with an event or a finalizer.
+func (Provider) Traits(endpoint.Class) provider.Traits {
+	return provider.Traits{
+		Layer: provider.Layer4, Dedicated: true, UDP: true, DNS: true,
+		ClaimWithin: 8 * time.Second, AddressWithin: 5 * time.Minute, ReadyWithin: 10 * time.Minute, Usual: 30 * time.Second,
+	}
+}
+
+// Options is the option table.
+func (Provider) Options() []provider.Option { return options }
+
+// Keys is empty: a class adds its implementation's annotations itself.
+func (Provider) Keys() []provider.Key { return nil }
+
+// Failures lists the known failures.
+func (Provider) Failures() []provider.Failure { return failures }
+
+// Discover returns nothing on a known cloud, where a bare Service would be public whatever the spec says.
+func (Provider) Discover(facts endpoint.Facts) []endpoint.Class {
+	if facts.Cloud != "" {
+		return nil
+	}
+	return []endpoint.Class{{Name: Name, Provider: Name}}
+}
+
+// Recognize takes any LoadBalancer Service that is left.
+func (Provider) Recognize(object endpoint.Object) provider.Recognition {
+	if _, ok := kube.LoadBalancerClassOf(object); ok {
+		return provider.Fallback
+	}
+	return provider.Foreign
+}
+
+// Check warns when nothing on the cluster is known to hand out addresses.
+func (Provider) Check(in provider.Input) endpoint.Findings {
+	fs := kube.CheckLoadBalancer(in)
+	if in.Facts == nil {
+		return fs
+	}
+	implementations := []endpoint.Controller{endpoint.ControllerMetalLB, endpoint.ControllerK3sLB, endpoint.ControllerOtherLB}
+	if in.Facts.Cloud == "" && !slices.ContainsFunc(implementations, in.Facts.Runs) {
+		fix := "Use a NodePort Service, or ask the platform team to install MetalLB."
+		switch in.Facts.Distribution {
+		case "minikube":
+			fix += " On minikube, a running minikube tunnel also does."
+		case "kind":
+			fix += " On kind, cloud-provider-kind also does."
+		}
+		fs.Add(endpoint.Warnf("no-load-balancer", "class", "No implementation of LoadBalancer Services is known on this cluster, so the address may stay pending for ever.").
+			WithFix("%s", fix))
+	}
+	if in.Facts.Runs(endpoint.ControllerK3sLB) && slices.ContainsFunc(in.Spec.Ports, func(p endpoint.Port) bool { return p.Port == 80 || p.Port == 443 }) {
+		fs.Add(endpoint.Warnf("host-port-taken", "ports", "k3s opens each port on the nodes themselves, where its ingress controller usually holds 80 and 443.").
+			WithFix("Use another port, or an HTTP class."))
+	}
+	return fs
+}
+
+// Render makes the Service.
+func (Provider) Render(in provider.Input) endpoint.Plan {
+	service := kube.Service{LoadBalancerClass: in.Class.LoadBalancerClass, LoadBalancerIP: in.Text(optAddress)}
+	plan := service.Plan(in, "1 "+kube.Exposed(in.Spec, "LoadBalancer Service"))
+	if in.Has(optAddress) {
+		plan.Claims = []endpoint.Claim{provider.AddressClaim(in.Spec.Cluster, in.Text(optAddress), optAddress)}
+	}
+	return plan
+}
+
+// Parse reads a Service.
+func (p Provider) Parse(main endpoint.Object, _ []endpoint.Object) provider.Parsed {
+	r := kube.NewReader(p, main)
+	r.Set(optAddress, "spec.loadBalancerIP", endpoint.Text(r.ReadService().LoadBalancerIP))
+	r.ReadOptions()
+	return r.Finish()
+}

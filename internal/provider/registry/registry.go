@@ -1,0 +1,97 @@
+// Package registry lists the providers, and picks among them for a cluster or an object.
+package registry
+
+import (
+	"slices"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/gateway"
+	"github.com/portico-portal/portico/internal/provider/ingress"
+	"github.com/portico-portal/portico/internal/provider/loadbalancer"
+	"github.com/portico-portal/portico/internal/provider/nodeport"
+	"github.com/portico-portal/portico/internal/provider/traefik"
+)
+
+// All returns every provider. Where two would take the same thing the earlier one does, so the generic ones follow the specific.
+func All() []provider.Provider {
+	return []provider.Provider{
+		traefik.Provider{},
+		ingress.Provider{},
+		loadbalancer.Provider{},
+		nodeport.Provider{},
+		gateway.Provider{},
+	}
+}
+
+// Get finds a provider by name.
+func Get(name string) (provider.Provider, bool) {
+	return first(func(p provider.Provider) bool { return p.Info().Name == name })
+}
+
+// Names returns the providers' names.
+func Names() []string {
+	var names []string
+	for _, p := range All() {
+		names = append(names, p.Info().Name)
+	}
+	return names
+}
+
+func first(fits func(provider.Provider) bool) (provider.Provider, bool) {
+	for _, p := range All() {
+		if fits(p) {
+			return p, true
+		}
+	}
+	return nil, false
+}
+
+// Discover returns the classes of a cluster. A name that is already taken gets its provider's in front.
+func Discover(facts endpoint.Facts) []endpoint.Class {
+	var classes []endpoint.Class
+	for _, p := range All() {
+		for _, class := range p.Discover(facts) {
+			if class.IngressClass != "" && slices.ContainsFunc(classes, func(c endpoint.Class) bool { return c.IngressClass == class.IngressClass }) {
+				continue
+			}
+			if slices.ContainsFunc(classes, func(c endpoint.Class) bool { return c.Name == class.Name }) {
+				class.Name = class.Provider + "-" + class.Name
+			}
+			classes = append(classes, class)
+		}
+	}
+	return classes
+}
+
+// Detect returns the provider whose controller would claim an object. Hint names a provider known to run on the
+// cluster, and settles objects that select none. Nobody claims a ClusterIP Service or any other kind.
+func Detect(object endpoint.Object, hint string) (provider.Provider, bool) {
+	recognizes := func(degree provider.Recognition) func(provider.Provider) bool {
+		return func(p provider.Provider) bool { return p.Recognize(object) == degree }
+	}
+	if p, ok := first(recognizes(provider.Certain)); ok {
+		return p, true
+	}
+	var cloud endpoint.Cloud
+	if p, ok := Get(hint); ok && p.Recognize(object) != provider.Foreign {
+		return p, true
+	} else if ok {
+		cloud = p.Info().Cloud
+	}
+	if p, ok := first(recognizes(provider.Likely)); ok {
+		return p, true
+	}
+	return first(func(p provider.Provider) bool {
+		return p.Recognize(object) == provider.Fallback && (p.Info().Cloud == cloud || p.Info().Cloud == "")
+	})
+}
+
+// ExposureOf returns the exposure that an object's own settings give it. It is empty where they do not tell.
+func ExposureOf(object endpoint.Object) endpoint.Exposure {
+	p, ok := Detect(object, "")
+	if !ok {
+		return ""
+	}
+	return p.Parse(object, nil).Spec.Exposure
+}

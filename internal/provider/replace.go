@@ -1,0 +1,81 @@
+package provider
+
+import (
+	"fmt"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// Replacement says why going from one plan to another replaces the load balancer or its address, a sentence
+// for each reason. Without reasons the change is made in place. The provider is that of after.
+func Replacement(p Provider, before, after endpoint.Plan) []string {
+	if len(before.Objects) == 0 || len(after.Objects) == 0 {
+		return nil
+	}
+	if before.Class.Provider != "" && before.Class.Provider != after.Class.Provider {
+		return []string{fmt.Sprintf("The endpoint moves from class %s to class %s, which has another controller.", before.Class.Name, after.Class.Name)}
+	}
+	reasons, _ := compare(p, before.Objects[0], after.Objects[0])
+	if reasons == nil && before.Class.Name != "" && before.Class.Name != after.Class.Name && before.Dedicated != after.Dedicated {
+		reasons = []string{"The endpoint moves between a shared load balancer and one of its own."}
+	}
+	return reasons
+}
+
+// MustRecreate reports whether a Service has to be deleted and made again to become desired, because the
+// controller reads a changed setting only when it creates the load balancer and would report success without it.
+// It is for applying a new revision, not for repairing drift. The provider is that of desired.
+func MustRecreate(p Provider, live, desired endpoint.Object) bool {
+	if live.Kind != KindService || desired.Kind != KindService {
+		return false
+	}
+	_, fixed := compare(p, live, desired)
+	return fixed
+}
+
+// compare reads both objects back, so that two spellings of one setting are equal. Fixed is set when the
+// controller would not act on one of the differences.
+func compare(p Provider, old, next endpoint.Object) (reasons []string, fixed bool) {
+	was, is := p.Parse(old, nil), p.Parse(next, nil)
+	differ := func(what, from, to string, atCreation bool) {
+		if from != to {
+			reasons, fixed = append(reasons, fmt.Sprintf("%s changes from %s to %s.", what, orUnset(from), orUnset(to))), fixed || atCreation
+		}
+	}
+	if isRoute := is.Class.Gateway != nil; !isRoute {
+		differ("The kind of object", old.Kind, next.Kind, false)
+	}
+	if old.Kind == KindService && reasons == nil && p.Recognize(old) == Foreign {
+		return []string{"The Service moves to another controller."}, true
+	}
+	if reasons != nil {
+		return reasons, false
+	}
+	differ("The exposure", string(was.Spec.Exposure), string(is.Spec.Exposure), p.Traits(is.Class).FixedExposure)
+	differ("The kind of load balancer", p.Info().Dialect(was.Class), p.Info().Dialect(is.Class), true)
+	differ("The load balancer class", was.Class.LoadBalancerClass, is.Class.LoadBalancerClass, true)
+	differ("The Gateway", gatewayName(was.Class), gatewayName(is.Class), false)
+	if was.Class.IngressClass != "" { // An Ingress without a class is already served by the one that adopts it.
+		differ("The IngressClass", was.Class.IngressClass, is.Class.IngressClass, false)
+	}
+	for _, o := range p.Options() {
+		if o.Replaces || o.Fixed {
+			differ(o.Label, was.Spec.Options[o.Name].String(), is.Spec.Options[o.Name].String(), o.Fixed)
+		}
+	}
+	return reasons, fixed
+}
+
+func gatewayName(class endpoint.Class) string {
+	if class.Gateway == nil {
+		return ""
+	}
+	return class.Gateway.Namespace + "/" + class.Gateway.Name
+}
+
+func orUnset(text string) string {
+	if text == "" {
+		return "unset"
+	}
+	return text
+}

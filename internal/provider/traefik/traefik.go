@@ -1,0 +1,73 @@
+// Package traefik is the provider for Ingresses served by Traefik.
+package traefik
+
+import (
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/kube"
+)
+
+// Name is the provider's name in a class.
+const Name = "traefik"
+
+// Provider implements provider.Provider.
+type Provider struct{}
+
+// Info describes the provider.
+func (Provider) Info() provider.Info {
+	return provider.Info{Name: Name, Title: "Traefik", Prefixes: []string{prefix}, Tested: "Real controller: Traefik"}
+}
+
+// Traits has short deadlines: Traefik writes no events, but writes the address within seconds.
+func (Provider) Traits(endpoint.Class) provider.Traits {
+	return provider.Traits{
+		Layer: provider.LayerHTTP, TLS: true, DNS: true, Silent: true,
+		ClaimWithin: 30 * time.Second, AddressWithin: 30 * time.Second, ReadyWithin: 3 * time.Minute, Usual: 3 * time.Second,
+	}
+}
+
+// Options is the option table.
+func (Provider) Options() []provider.Option { return options }
+
+// Keys lists Traefik's other annotations.
+func (Provider) Keys() []provider.Key { return keys }
+
+// Failures lists the known failures.
+func (Provider) Failures() []provider.Failure { return failures }
+
+// Discover returns a class for each of Traefik's IngressClasses.
+func (Provider) Discover(facts endpoint.Facts) []endpoint.Class {
+	return kube.DiscoverIngress(facts, Name, "traefik.io/ingress-controller")
+}
+
+// Recognize goes by the class's usual name and by the annotations.
+func (p Provider) Recognize(object endpoint.Object) provider.Recognition {
+	return kube.RecognizeIngress(p.Info(), object, "traefik")
+}
+
+// Check finds a missing IngressClass and certificates that compete.
+func (Provider) Check(in provider.Input) endpoint.Findings {
+	fs := kube.CheckIngressClass(in)
+	if in.Has(optResolver) && in.Spec.TLS != nil && in.Spec.TLS.Issuer != "" {
+		fs.Add(endpoint.Errorf("conflicting-options", "options."+optResolver, "Traefik's resolver and cert-manager would both order a certificate.").
+			WithFix("Keep the resolver or the issuer."))
+	}
+	return fs
+}
+
+// Render makes the Ingress.
+func (p Provider) Render(in provider.Input) endpoint.Plan {
+	plan := kube.SharedPlan(p, in, "Traefik")
+	plan.HTTPS = plan.HTTPS || in.Options[optTLSOnly].Bool() || in.Has(optResolver) || in.Has(optTLSOptions)
+	return plan
+}
+
+// Parse reads an Ingress.
+func (p Provider) Parse(main endpoint.Object, _ []endpoint.Object) provider.Parsed {
+	r := kube.NewReader(p, main)
+	r.ReadIngress(kube.PrefixPaths)
+	r.ReadOptions()
+	return r.Finish()
+}

@@ -1,0 +1,193 @@
+package provider
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// NormalizeOptions gives each value its row's type and letter case, and drops empty ones. What it cannot read
+// it leaves for Build to refuse.
+func NormalizeOptions(p Provider, options endpoint.Options) endpoint.Options {
+	normal := endpoint.Options{}
+	for name, v := range options {
+		if o, ok := Lookup(p.Options(), name); ok {
+			v = o.Coerce(v)
+		}
+		if !v.IsZero() {
+			normal[name] = v
+		}
+	}
+	if len(normal) == 0 {
+		return nil
+	}
+	return normal
+}
+
+// Coerce returns v in the option's type where its meaning is plain, unset where it is empty, and else as it is.
+func (o Option) Coerce(v endpoint.Value) endpoint.Value {
+	text := strings.TrimSpace(v.String())
+	switch {
+	case text == "":
+		return endpoint.Value{}
+	case o.Type == TypePairs:
+		return coercePairs(v)
+	case v.Kind() == endpoint.PairsKind:
+		return v
+	case o.Type == TypeList:
+		return o.coerceList(text)
+	case len(v.List()) > 1:
+		return v
+	}
+	switch o.Type {
+	case TypeInt:
+		if n, err := strconv.Atoi(text); err == nil {
+			return endpoint.Int(n)
+		}
+	case TypeBool:
+		if strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
+			return endpoint.Bool(strings.EqualFold(text, "true"))
+		}
+	default:
+	}
+	return endpoint.Text(o.known(text))
+}
+
+func (o Option) coerceList(text string) endpoint.Value {
+	var items []string
+	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '\n' }) {
+		if item = o.known(strings.TrimSpace(item)); item != "" && !slices.Contains(items, item) {
+			items = append(items, item)
+		}
+	}
+	if items == nil {
+		return endpoint.Value{}
+	}
+	return endpoint.List(items...)
+}
+
+func coercePairs(v endpoint.Value) endpoint.Value {
+	if v.Kind() == endpoint.PairsKind {
+		return v
+	}
+	if pairs, ok := SplitPairs(strings.ReplaceAll(v.String(), "\n", ",")); ok {
+		return endpoint.Pairs(pairs)
+	}
+	return v
+}
+
+// SplitPairs reads "k=v,k=v". It reports whether every part was a pair.
+func SplitPairs(text string) (map[string]string, bool) {
+	pairs, ok := map[string]string{}, true
+	for part := range strings.SplitSeq(text, ",") {
+		if key, value, found := strings.Cut(part, "="); found {
+			pairs[strings.TrimSpace(key)] = strings.TrimSpace(value)
+		} else if strings.TrimSpace(part) != "" {
+			ok = false
+		}
+	}
+	return pairs, ok
+}
+
+// known returns the listed value that text spells in any letter case, or else text.
+func (o Option) known(text string) string {
+	if i := slices.IndexFunc(o.Values, func(v string) bool { return strings.EqualFold(v, text) }); i >= 0 {
+		return o.Values[i]
+	}
+	return text
+}
+
+// Accepts completes "It must be ..." for the option.
+func (o Option) Accepts() string {
+	item := o.format().Means
+	if len(o.Values) > 0 {
+		item = Join(o.Values, "or")
+	}
+	switch o.Type {
+	case TypeInt:
+		return strings.TrimSpace(fmt.Sprintf("%d to %d %s", o.Min, o.Max, o.Unit))
+	case TypeBool:
+		return "true or false"
+	case TypeList:
+		return fmt.Sprintf("a list of up to %d, each %s", cmp.Or(o.MaxItems, DefaultMaxItems), item)
+	case TypePairs:
+		return fmt.Sprintf("up to %d key=value pairs, each part %s", cmp.Or(o.MaxItems, DefaultMaxItems), item)
+	default:
+		return item
+	}
+}
+
+func (o Option) format() Format {
+	if o.Format.Valid == nil {
+		return PlainName
+	}
+	return o.Format
+}
+
+// Validate says why a coerced value does not fit the option. The findings name field.
+func (o Option) Validate(field string, v endpoint.Value) endpoint.Findings {
+	refuse := func(code, given string) endpoint.Findings {
+		f := endpoint.Errorf(code, field, "%s cannot be %q. It must be %s.", o.Label, given, o.Accepts()).WithFix("Correct it.")
+		if near := Closest(given, o.Values); near != "" {
+			f = f.WithFix("Did you mean %s?", near)
+		} else if o.Example != "" {
+			f = f.WithFix("Correct it, for example to %s.", o.Example)
+		}
+		return endpoint.Findings{f}
+	}
+	if v.Kind() != o.Type.kind() {
+		return refuse("invalid-option", v.String())
+	}
+	var texts []string
+	switch o.Type {
+	case TypeInt:
+		if (v.Int() < o.Min || v.Int() > o.Max) && !v.Equal(o.Off) {
+			return refuse("out-of-range", v.String())
+		}
+	case TypeBool:
+	case TypePairs:
+		for _, key := range slices.Sorted(maps.Keys(v.Pairs())) {
+			texts = append(texts, key, v.Pairs()[key])
+		}
+	default:
+		texts = v.List()
+	}
+	if max(len(v.List()), len(v.Pairs())) > cmp.Or(o.MaxItems, DefaultMaxItems) {
+		return refuse("too-many", v.String())
+	}
+	if i := slices.IndexFunc(texts, func(text string) bool { return !o.takes(text) }); i >= 0 {
+		return refuse("invalid-option", texts[i])
+	}
+	return nil
+}
+
+func (o Option) takes(text string) bool {
+	if len(o.Values) > 0 {
+		return slices.Contains(o.Values, text)
+	}
+	// Whatever the format says, a separator in a joined annotation would add a setting that nobody approved.
+	if (o.Attribute != "" || o.Type == TypePairs) && strings.ContainsAny(text, `,=\`) {
+		return false
+	}
+	return o.format().Valid(text)
+}
+
+func (t OptionType) kind() endpoint.ValueKind {
+	switch t {
+	case TypeInt:
+		return endpoint.IntKind
+	case TypeBool:
+		return endpoint.BoolKind
+	case TypeList:
+		return endpoint.ListKind
+	case TypePairs:
+		return endpoint.PairsKind
+	default:
+		return endpoint.TextKind
+	}
+}

@@ -1,0 +1,51 @@
+package provider
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agext/levenshtein"
+)
+
+// maxListed keeps a message readable when a namespace has hundreds of Services.
+const maxListed = 12
+
+// Join lists items for a sentence: "a, b or c".
+func Join(items []string, conjunction string) string {
+	if len(items) > maxListed {
+		return fmt.Sprintf("%s %s %d more", strings.Join(items[:maxListed-1], ", "), conjunction, len(items)-maxListed+1)
+	}
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " " + conjunction + " " + items[len(items)-1]
+}
+
+// Closest returns the candidate that word most likely misspells, or nothing when none is near.
+func Closest(word string, candidates []string) string {
+	fold := strings.NewReplacer("-", "", "_", "", ".", "")
+	word = fold.Replace(strings.ToLower(word))
+	best, limit := "", min(len(word)/3+1, 4)
+	for _, candidate := range candidates {
+		folded := fold.Replace(strings.ToLower(candidate))
+		if len(word) > len(folded)+limit {
+			continue
+		}
+		if d := levenshtein.Distance(word, folded, nil); d <= limit {
+			best, limit = candidate, d-1
+		}
+	}
+	return best
+}
+
+// offerOneOf is the fix for a name that does not exist, given those that do.
+func offerOneOf(name string, existing []string, otherwise string) string {
+	switch near := Closest(name, existing); {
+	case len(existing) == 0:
+		return otherwise
+	case near != "" && len(existing) > 1:
+		return fmt.Sprintf("Did you mean %s? There are %s.", near, Join(existing, "and"))
+	default:
+		return fmt.Sprintf("Use %s. %s", Join(existing, "or"), otherwise)
+	}
+}
