@@ -3,6 +3,7 @@ package auth
 import (
 	"context"
 	"crypto/subtle"
+	"fmt"
 	"regexp"
 	"time"
 
@@ -30,6 +31,12 @@ var challengePattern = regexp.MustCompile(`^[A-Za-z0-9_-]{43}$`)
 // Valid reports whether the request is well formed.
 func (l Login) Valid() bool {
 	return challengePattern.MatchString(l.Challenge) && isLabel(l.Device, maxDeviceName)
+}
+
+// Check is a short form of the challenge, which terminal and browser both show so that a person can compare them.
+func (l Login) Check() string {
+	sum := hash(l.Challenge)
+	return fmt.Sprintf("%X-%X", sum[:2], sum[2:4])
 }
 
 // AllowLogin records that a person in a browser has confirmed a login, and returns its one-time code.

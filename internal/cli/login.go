@@ -1,0 +1,187 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pkg/browser"
+	"github.com/spf13/cobra"
+	"golang.org/x/oauth2"
+
+	"github.com/portico-portal/portico/internal/auth"
+	"github.com/portico-portal/portico/internal/http/problem"
+)
+
+const loginTimeout = 10 * time.Minute
+
+func newLoginCommand() *cobra.Command {
+	var noBrowser bool
+	cmd := &cobra.Command{
+		Use:     "login [URL]",
+		GroupID: groupEndpoints,
+		Short:   "Sign in through the browser",
+		Long: `Sign in through the browser, and save a personal API token for the other commands.
+
+The browser has to run on this machine. Elsewhere, create a token on the portal's profile page and set PORTAL_TOKEN.`,
+		Example:           "  portal login https://portico.example.com",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			address, err := loginAddress(args)
+			if err != nil {
+				return exitWith(exitUsage, err)
+			}
+			token, err := login(cmd.Context(), address, func(link, check string) {
+				cmd.PrintErrf("Confirm in your browser that it shows the check %s:\n\n  %s\n\n", paletteFor(cmd.ErrOrStderr()).bold(check), link)
+				if !noBrowser {
+					go openBrowser(link)
+				}
+			})
+			if err != nil {
+				return err
+			}
+			cmd.PrintErrf("Signed in to %s as %s until %s.\n", address, printable(token.Creator), token.ExpiresAt.Local().Format(time.DateOnly))
+			if os.Getenv("PORTAL_TOKEN") != "" {
+				cmd.PrintErrln("PORTAL_TOKEN is set, and is used in place of this sign-in until you unset it.")
+			}
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&noBrowser, "no-browser", false, "print the link without opening it")
+	return cmd
+}
+
+// openBrowser ignores failure, because the link has been printed.
+func openBrowser(link string) {
+	browser.Stdout, browser.Stderr = io.Discard, io.Discard
+	_ = browser.OpenURL(link)
+}
+
+func loginAddress(args []string) (string, error) {
+	saved, _ := savedCredentials() // A damaged file is about to be replaced.
+	address := strings.TrimSpace(cmp.Or(strings.Join(args, ""), os.Getenv("PORTAL_URL"), saved.URL))
+	if address == "" {
+		return "", errors.New("say which portal: portal login https://portico.example.com")
+	}
+	if !strings.Contains(address, "://") {
+		address = "https://" + address
+	}
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return "", fmt.Errorf("%q is not a portal's address: write it as https://portico.example.com", address)
+	}
+	return u.Scheme + "://" + u.Host, nil
+}
+
+// login waits on a loopback port for the browser to bring a one-time code, exchanges it and saves the token.
+func login(ctx context.Context, address string, show func(link, check string)) (auth.NewToken, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, loginTimeout, errors.New(`nobody confirmed in the browser: run "portal login" again`))
+	defer cancel()
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return auth.NewToken{}, fmt.Errorf("listen for the browser: %w", err)
+	}
+	type outcome struct {
+		token auth.NewToken
+		err   error
+	}
+	outcomes := make(chan outcome, 1)
+	state, verifier := rand.Text(), oauth2.GenerateVerifier()
+	server := &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/callback" || r.FormValue("state") != state {
+			http.NotFound(w, r)
+			return
+		}
+		token, err := redeemLogin(ctx, address, r.FormValue("code"), verifier)
+		done := address + "/auth/cli/done"
+		if err != nil {
+			done += "?failed"
+		}
+		w.Header().Set("Location", done)
+		w.Header().Set("Content-Length", "0")
+		w.WriteHeader(http.StatusSeeOther)
+		_ = http.NewResponseController(w).Flush() // The outcome stands even if the browser has gone.
+		select {
+		case outcomes <- outcome{token, err}:
+		default:
+		}
+	})}
+	go func() { _ = server.Serve(listener) }() // Serve returns when Close is called.
+	defer func() { _ = server.Close() }()
+
+	host, _ := os.Hostname() // The name only labels the token.
+	request := auth.Login{Challenge: oauth2.S256ChallengeFromVerifier(verifier), Device: fmt.Sprintf("%.64s", cmp.Or(host, "an unnamed machine"))}
+	show(address+"/auth/cli?"+url.Values{
+		"port": {strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)}, "state": {state}, "challenge": {request.Challenge}, "device": {request.Device},
+	}.Encode(), request.Check())
+	select {
+	case o := <-outcomes:
+		return o.token, o.err
+	case <-ctx.Done():
+		return auth.NewToken{}, context.Cause(ctx)
+	}
+}
+
+func redeemLogin(ctx context.Context, address, code, verifier string) (token auth.NewToken, err error) {
+	if code == "" {
+		return token, errors.New("the sign-in was denied in the browser")
+	}
+	form := url.Values{"code": {code}, "verifier": {verifier}}.Encode()
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address+"/auth/cli/token", strings.NewReader(form))
+	if err != nil {
+		return token, err
+	}
+	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return token, fmt.Errorf("fetch the token: %w", err)
+	}
+	defer func() { _ = resp.Body.Close() }()
+	if resp.StatusCode != http.StatusOK {
+		refusal := problem.New(resp.StatusCode, "the portal answered "+resp.Status)
+		_ = json.NewDecoder(resp.Body).Decode(refusal) // A proxy's page leaves the status as the message.
+		return token, refusal
+	}
+	if err := json.NewDecoder(resp.Body).Decode(&token); err != nil {
+		return token, fmt.Errorf("read the token: %w", err)
+	}
+	if err := saveCredentials(credentials{URL: address, Token: token.Secret}); err != nil {
+		return token, fmt.Errorf("save the token: %w", err)
+	}
+	return token, nil
+}
+
+// saveCredentials renames a new file into place, so that it has mode 0600 whatever the old one had.
+func saveCredentials(c credentials) error {
+	path, err := credentialsPath()
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".credentials-*")
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(json.NewEncoder(file).Encode(c), file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return nil
+}

@@ -1,0 +1,43 @@
+package router
+
+import (
+	"io"
+	"net/http"
+	"path"
+	"time"
+
+	"github.com/portico-portal/portico/internal/manifest"
+)
+
+const maxBody = 1 << 20
+
+// bodyLimit allows more where whole manifests are sent.
+func bodyLimit(r *http.Request) int64 {
+	if last := path.Base(r.URL.Path); last == "lint" || last == "import" {
+		return manifest.MaxSize
+	}
+	return maxBody
+}
+
+func limitBody(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		limit := bodyLimit(r)
+		if r.ContentLength > limit {
+			discardBriefly(w, r)
+			refuse(w, r, &http.MaxBytesError{Limit: limit})
+			return
+		}
+		limited := *r // The server looks at the original body to decide whether the connection can be kept.
+		limited.Body = http.MaxBytesReader(w, r.Body, limit)
+		next.ServeHTTP(w, &limited)
+	})
+}
+
+// discardBriefly lets a client finish sending. Most read no answer before then, and would report a broken
+// connection in place of the refusal.
+func discardBriefly(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Connection", "close")
+	if r.Header.Get("Expect") == "" && http.NewResponseController(w).SetReadDeadline(time.Now().Add(time.Second)) == nil {
+		_, _ = io.CopyN(io.Discard, r.Body, 32<<20) // The answer is the same however this ends.
+	}
+}

@@ -1,0 +1,112 @@
+package router
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"regexp"
+	"runtime/debug"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/portico-portal/portico/internal/http/caller"
+	"github.com/portico-portal/portico/internal/metrics"
+)
+
+const requestIDHeader = "X-Request-Id"
+
+var plainRequestID = regexp.MustCompile(`^[\w.-]{8,64}$`)
+
+// exchange is a response that remembers what the log needs.
+type exchange struct {
+	http.ResponseWriter
+	status      int
+	user, token string
+}
+
+type exchangeKey struct{}
+
+func (e *exchange) WriteHeader(status int) {
+	if e.status == 0 && status >= http.StatusOK {
+		e.status = status
+	}
+	e.ResponseWriter.WriteHeader(status)
+}
+
+func (e *exchange) Write(data []byte) (int, error) {
+	e.status = cmp.Or(e.status, http.StatusOK)
+	return e.ResponseWriter.Write(data)
+}
+
+// Unwrap lets http.ResponseController flush and set deadlines.
+func (e *exchange) Unwrap() http.ResponseWriter { return e.ResponseWriter }
+
+// observe names each request, survives its panic, and logs and measures it. The log has no query and no header,
+// because codes and credentials travel in those.
+func observe(log *slog.Logger, measures *metrics.HTTP) middleware {
+	return func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			began, id := time.Now(), r.Header.Get(requestIDHeader)
+			if !plainRequestID.MatchString(id) {
+				id = rand.Text()[:16]
+			}
+			w.Header().Set(requestIDHeader, id)
+			e := &exchange{ResponseWriter: w}
+			ctx := context.WithValue(caller.WithRequestID(r.Context(), id, log), exchangeKey{}, e)
+			defer func() {
+				took, status := time.Since(began), cmp.Or(e.status, http.StatusOK)
+				measures.Observe(metrics.Request{
+					Method: r.Method, Route: chi.RouteContext(ctx).RoutePattern(), Status: status, Took: took,
+					Stream: w.Header().Get("Content-Type") == "text/event-stream",
+				})
+				level := slog.LevelInfo
+				if isStatic(r) {
+					level = slog.LevelDebug
+				}
+				log.LogAttrs(ctx, level, "request", slog.String("requestId", id), slog.String("method", r.Method),
+					slog.String("path", fmt.Sprintf("%.200s", r.URL.Path)), slog.Int("status", status), slog.Float64("ms", float64(took.Microseconds())/1000),
+					slog.String("user", e.user), slog.String("tokenId", e.token))
+			}()
+			serveSafely(next, e, r.WithContext(ctx))
+		})
+	}
+}
+
+func serveSafely(next http.Handler, e *exchange, r *http.Request) {
+	defer func() {
+		cause := recover()
+		if cause == nil {
+			return
+		}
+		if err, ok := cause.(error); ok && errors.Is(err, http.ErrAbortHandler) {
+			panic(cause)
+		}
+		err := fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		if e.status == 0 {
+			refuse(e, r, err)
+			return
+		}
+		// Cutting the connection is the only way left to tell the client that the answer is incomplete.
+		caller.Log(r.Context()).Error("a request failed", "error", err)
+		panic(http.ErrAbortHandler)
+	}()
+	next.ServeHTTP(e, r)
+}
+
+// noteCaller passes the caller back out to the log.
+func noteCaller(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if e, ok := r.Context().Value(exchangeKey{}).(*exchange); ok {
+			actor, _ := caller.Actor(r.Context())
+			if e.user = actor.Name; actor.Token != nil {
+				e.token = actor.Token.ID
+			}
+		}
+		next.ServeHTTP(w, r)
+	})
+}

@@ -1,0 +1,144 @@
+// Package signin is authentication's HTTP side: the routes under /auth, the cookies, and the middleware that
+// tells handlers who is calling.
+package signin
+
+import (
+	"crypto/subtle"
+	"net/http"
+	"net/url"
+	"strings"
+	"unicode"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/portico-portal/portico/internal/auth"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/http/caller"
+	"github.com/portico-portal/portico/web/gate"
+	"github.com/portico-portal/portico/web/ui"
+)
+
+const (
+	loginPath     = "/auth/login"
+	signedOutPath = "/auth/signed-out"
+	maxNextLength = 2000
+)
+
+// Handler serves sign-in for the portal at one address.
+type Handler struct {
+	auth    *auth.Manager
+	portal  *url.URL
+	cookies cookies
+}
+
+// New makes a Handler.
+func New(manager *auth.Manager, portal *url.URL) *Handler {
+	return &Handler{auth: manager, portal: portal, cookies: cookiesFor(portal)}
+}
+
+// Mount adds the routes.
+func (h *Handler) Mount(r chi.Router) {
+	r.Get(loginPath, h.login)
+	r.Get(auth.CallbackPath, h.callback)
+	r.Post("/auth/logout", h.logout)
+	r.Get(signedOutPath, signedOut)
+	r.Get("/auth/cli", h.askLogin)
+	r.Post("/auth/cli", h.decideLogin)
+	r.Get("/auth/cli/done", loginDone)
+	r.Post("/auth/cli/token", h.redeemLogin)
+}
+
+// Identify records a request's caller, or why its credential was refused. Turning anyone away is left to the handler.
+func (h *Handler) Identify(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch c, err := h.authenticate(r); {
+		case err != nil:
+			r = r.WithContext(caller.WithRefusal(r.Context(), err))
+		case c != nil:
+			r = r.WithContext(caller.With(r.Context(), c.Actor, c.Recheck))
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// authenticate never falls back from a refused token to a cookie. Other schemes belong to proxies in front.
+func (h *Handler) authenticate(r *http.Request) (*auth.Caller, error) {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return h.auth.Token(r.Context(), strings.TrimSpace(token))
+	}
+	if secret := h.cookies.session(r); secret != "" {
+		return h.auth.Session(r.Context(), secret)
+	}
+	return nil, nil
+}
+
+// localPath returns next if it is a path on the portal, and the home page if it is anything else.
+func localPath(next string) string {
+	odd := func(r rune) bool { return r == '\\' || unicode.IsControl(r) }
+	if !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.ContainsFunc(next, odd) || len(next) > maxNextLength {
+		return "/"
+	}
+	return next
+}
+
+func loginURL(next string) string { return loginPath + "?" + url.Values{"next": {next}}.Encode() }
+
+func (h *Handler) login(w http.ResponseWriter, r *http.Request) {
+	next := localPath(r.URL.Query().Get("next"))
+	// The callback comes to the configured host, so the cookie has to be set there. A proxy that rewrites Host
+	// would make this loop, which "moved" prevents.
+	if !strings.EqualFold(r.Host, h.portal.Host) && !r.URL.Query().Has("moved") {
+		http.Redirect(w, r, h.portal.String()+loginURL(next)+"&moved", http.StatusFound)
+		return
+	}
+	attempt, page, err := h.auth.BeginSignIn(r.Context())
+	if err == nil {
+		err = h.cookies.keep(w, r, pending{attempt, next})
+	}
+	if err != nil {
+		gate.Refuse(w, r, err, ui.Link{Label: "Try again", URL: loginURL(next)})
+		return
+	}
+	http.Redirect(w, r, page, http.StatusFound)
+}
+
+func (h *Handler) callback(w http.ResponseWriter, r *http.Request) {
+	begun, found := h.cookies.take(w, r, r.URL.Query().Get("state"))
+	next := localPath(begun.Next)
+	if err := h.finish(w, r, begun, found); err != nil {
+		gate.Refuse(w, r, err, ui.Link{Label: "Sign in again", URL: loginURL(next)})
+		return
+	}
+	http.Redirect(w, r, h.portal.String()+next, http.StatusSeeOther)
+}
+
+func (h *Handler) finish(w http.ResponseWriter, r *http.Request, begun pending, found bool) error {
+	query := r.URL.Query()
+	if !found || subtle.ConstantTimeCompare([]byte(begun.State), []byte(query.Get("state"))) != 1 {
+		return endpoint.ErrUnauthenticated.Errorf("This sign-in began in another browser or over ten minutes ago, or cookies are blocked. Sign in again.")
+	}
+	if query.Has("error") {
+		return endpoint.ErrUnauthenticated.Errorf("The identity provider refused the sign-in: %.300s",
+			strings.TrimSpace(query.Get("error")+". "+query.Get("error_description")))
+	}
+	session, err := h.auth.FinishSignIn(r.Context(), begun.Attempt, query.Get("code"))
+	if err != nil {
+		return err
+	}
+	h.cookies.setSession(w, session)
+	return nil
+}
+
+func (h *Handler) logout(w http.ResponseWriter, r *http.Request) {
+	if err := h.auth.SignOut(r.Context(), h.cookies.session(r)); err != nil {
+		gate.Refuse(w, r, err, ui.Link{Label: "Back to the portal", URL: "/"})
+		return
+	}
+	h.cookies.clearSession(w)
+	http.Redirect(w, r, signedOutPath, http.StatusSeeOther)
+}
+
+func signedOut(w http.ResponseWriter, r *http.Request) {
+	gate.Write(w, r, http.StatusOK, gate.Message("You are signed out",
+		"Your API tokens still work, and you may still be signed in at your identity provider.", ui.Link{Label: "Sign in", URL: loginPath}))
+}

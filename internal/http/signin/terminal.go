@@ -1,0 +1,101 @@
+package signin
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/auth"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/http/caller"
+	"github.com/portico-portal/portico/internal/http/problem"
+	"github.com/portico-portal/portico/web/gate"
+	"github.com/portico-portal/portico/web/ui"
+)
+
+// terminal is a `portal login` that waits on a loopback port of the browser's machine. It names only the port,
+// so a code can never be sent anywhere else.
+type terminal struct {
+	auth.Login
+	port  uint64
+	state string
+}
+
+func readTerminal(r *http.Request) (terminal, error) {
+	port, err := strconv.ParseUint(r.FormValue("port"), 10, 16)
+	t := terminal{auth.Login{Challenge: r.FormValue("challenge"), Device: r.FormValue("device")}, port, r.FormValue("state")}
+	if err != nil || port < 1024 || !t.Valid() || t.state == "" || len(t.state) > 100 {
+		return t, endpoint.ErrInvalid.Errorf("This login link is incomplete. Copy all of it, or run `portal login` again.")
+	}
+	return t, nil
+}
+
+func (t terminal) origin() string { return fmt.Sprintf("http://127.0.0.1:%d", t.port) }
+
+func (t terminal) fields() url.Values {
+	return url.Values{"port": {strconv.FormatUint(t.port, 10)}, "state": {t.state}, "challenge": {t.Challenge}, "device": {t.Device}}
+}
+
+// signedInTerminal reads the request and its person. If it is not ok, the request has been answered.
+func signedInTerminal(w http.ResponseWriter, r *http.Request) (t terminal, actor endpoint.Actor, ok bool) {
+	t, err := readTerminal(r)
+	if err == nil {
+		actor, err = caller.Require(r.Context())
+	}
+	if endpoint.KindOf(err) == endpoint.ErrUnauthenticated {
+		http.Redirect(w, r, loginURL("/auth/cli?"+t.fields().Encode()), http.StatusSeeOther)
+	} else if err != nil {
+		gate.Refuse(w, r, err, ui.Link{})
+	}
+	return t, actor, err == nil
+}
+
+func (h *Handler) askLogin(w http.ResponseWriter, r *http.Request) {
+	t, actor, ok := signedInTerminal(w, r)
+	if !ok {
+		return
+	}
+	// Browsers hold a form's redirects to form-action too.
+	const csp = "Content-Security-Policy"
+	w.Header().Set(csp, strings.Replace(w.Header().Get(csp), "form-action ", "form-action "+t.origin()+" ", 1))
+	gate.Write(w, r, http.StatusOK, gate.ConfirmLogin(gate.Login{User: actor.Name, Device: t.Device, Check: t.Check(), Fields: t.fields()}))
+}
+
+func (h *Handler) decideLogin(w http.ResponseWriter, r *http.Request) {
+	t, actor, ok := signedInTerminal(w, r)
+	if !ok {
+		return
+	}
+	answer := url.Values{"state": {t.state}}
+	if r.PostFormValue("decision") == "allow" {
+		code, err := h.auth.AllowLogin(r.Context(), actor, t.Login)
+		if err != nil {
+			gate.Refuse(w, r, err, ui.Link{})
+			return
+		}
+		answer.Set("code", code)
+	}
+	http.Redirect(w, r, t.origin()+"/callback?"+answer.Encode(), http.StatusSeeOther)
+}
+
+// loginDone is where the terminal sends the browser afterwards.
+func loginDone(w http.ResponseWriter, r *http.Request) {
+	page := gate.Message("The terminal is signed in", "You can close this tab.", ui.Link{})
+	if r.URL.Query().Has("failed") {
+		page = gate.Message("The terminal was not signed in", "The terminal says why. You can close this tab.", ui.Link{})
+	}
+	gate.Write(w, r, http.StatusOK, page)
+}
+
+func (h *Handler) redeemLogin(w http.ResponseWriter, r *http.Request) {
+	token, err := h.auth.RedeemLogin(r.Context(), r.PostFormValue("code"), r.PostFormValue("verifier"))
+	if err != nil {
+		problem.Write(w, r, err)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(token) // It fails only when the terminal has gone.
+}

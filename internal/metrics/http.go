@@ -1,0 +1,58 @@
+package metrics
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+)
+
+// HTTP measures requests and streams.
+type HTTP struct {
+	requests *prometheus.CounterVec
+	duration *prometheus.HistogramVec
+}
+
+// NewHTTP registers the measures.
+func NewHTTP(registry prometheus.Registerer, openStreams func() int) *HTTP {
+	register := promauto.With(registry)
+	register.NewGaugeFunc(prometheus.GaugeOpts{Name: "portico_open_streams", Help: "Event streams that are open on this replica."},
+		func() float64 { return float64(openStreams()) })
+	return &HTTP{
+		requests: register.NewCounterVec(prometheus.CounterOpts{
+			Name: "portico_http_requests_total", Help: "Requests that were answered.",
+		}, []string{"method", "route", "status"}),
+		duration: register.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "portico_http_request_duration_seconds", Help: "Time to answer a request, without event streams.",
+			Buckets: []float64{.001, .005, .025, .1, .5, 2.5, 10},
+		}, []string{"method", "route"}),
+	}
+}
+
+// Request is one that was answered.
+type Request struct {
+	Method string
+	// Route is the pattern that matched, if any did.
+	Route  string
+	Status int
+	Took   time.Duration
+	Stream bool
+}
+
+var methods = []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
+
+// Observe counts a request. No label is the client's own text, so a client cannot grow the number of series.
+func (h *HTTP) Observe(r Request) {
+	if !slices.Contains(methods, r.Method) {
+		r.Method = "other"
+	}
+	route := cmp.Or(r.Route, "none")
+	h.requests.WithLabelValues(r.Method, route, strconv.Itoa(r.Status)).Inc()
+	if !r.Stream {
+		h.duration.WithLabelValues(r.Method, route).Observe(r.Took.Seconds())
+	}
+}

@@ -1,0 +1,36 @@
+// Package metrics holds the Prometheus registry and the measures of the process and its HTTP side.
+// The service and the worker register their own.
+package metrics
+
+import (
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/portico-portal/portico/internal/config"
+)
+
+// NewRegistry starts a registry with the process's own measures.
+func NewRegistry(source *config.Source) *prometheus.Registry {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	promauto.With(registry).NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "portico_config_valid", Help: "0 while the latest edit of portal.yaml is invalid and an older one is in force.",
+	}, func() float64 {
+		if source.Problem() != nil {
+			return 0
+		}
+		return 1
+	})
+	return registry
+}
+
+// Handler serves /metrics. It has no authentication, which is why it has its own port.
+func Handler(registry *prometheus.Registry) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}))
+	return mux
+}

@@ -1,0 +1,51 @@
+// Package gate draws the pages that stand outside the portal's frame: signing in and out, and a request that was
+// refused before it reached a page.
+package gate
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"github.com/portico-portal/portico/internal/http/problem"
+	"github.com/portico-portal/portico/web/ui"
+)
+
+// Login is what a person is asked to confirm for a terminal.
+type Login struct {
+	User, Device string
+	// Check is also shown in the terminal.
+	Check string
+	// Fields are posted back with the decision.
+	Fields url.Values
+}
+
+// Write answers with a page.
+func Write(w http.ResponseWriter, r *http.Request, status int, page ui.Page) {
+	templ.Handler(ui.Document(page), templ.WithStatus(status)).ServeHTTP(w, r)
+}
+
+// Refuse answers with an error: a page for a browser, and a problem document for anything else.
+func Refuse(w http.ResponseWriter, r *http.Request, err error, next ui.Link) {
+	if !strings.Contains(r.Header.Get("Accept"), "text/html") || strings.HasPrefix(r.URL.Path, "/api/") {
+		problem.Write(w, r, err)
+		return
+	}
+	p := problem.From(r.Context(), err)
+	if wait := p.GetHeaders().Get("Retry-After"); wait != "" {
+		w.Header().Set("Retry-After", wait)
+	}
+	Write(w, r, p.Status, Message("That did not work", p.Detail, next))
+}
+
+// Message is a page with one thing to say and, if next has a label, one way on.
+func Message(title, text string, next ui.Link) ui.Page {
+	return ui.Page{Title: title, Body: message(title, text, next)}
+}
+
+// ConfirmLogin asks whether a terminal may act as the user.
+func ConfirmLogin(l Login) ui.Page {
+	return ui.Page{Title: "Sign in a terminal", Body: confirmLogin(l)}
+}
