@@ -48,5 +48,6 @@ Client commands talk to the portal at PORTAL_URL with the token in PORTAL_TOKEN,
 		&cobra.Group{ID: groupServer, Title: "Running a portal:"},
 	)
 	root.AddCommand(newVersionCommand())
+	root.AddCommand(newLoginCommand(), newServeCommand(), newMigrateCommand(), newConfigCommand())
 	return root
 }

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+
+	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
+
+	"github.com/portico-portal/portico/internal/server"
+)
+
+func addConfigFlag(cmd *cobra.Command) *string {
+	return cmd.Flags().StringP("config", "c", cmp.Or(os.Getenv("PORTAL_CONFIG"), "portal.yaml"), "the configuration `file`; PORTAL_CONFIG sets the default")
+}
+
+func newServeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "serve",
+		GroupID: groupServer,
+		Short:   "Run the portal",
+		Long: `Run one replica of the portal. It migrates the database, reloads its configuration when the file changes,
+and logs JSON to standard error. Any number of replicas can share a database.`,
+		Example: "  portal serve --config /etc/portico/portal.yaml\n  portal serve --roles worker",
+		Args:    cobra.NoArgs,
+	}
+	path := addConfigFlag(cmd)
+	roles := cmd.Flags().StringSlice("roles", []string{string(server.Web), string(server.Worker)}, "what this replica does: web, worker or both")
+	var level slog.Level
+	cmd.Flags().TextVar(&level, "log-level", slog.LevelInfo, "the least `level` to log: debug, info, warn or error")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		options := server.Options{ConfigPath: *path, Log: slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))}
+		for _, name := range *roles {
+			if role := server.Role(name); role != server.Web && role != server.Worker {
+				return exitWith(exitUsage, fmt.Errorf("--roles: %q is not web or worker", name))
+			}
+			options.Roles = append(options.Roles, server.Role(name))
+		}
+		slog.SetDefault(options.Log)
+		klog.SetSlogLogger(options.Log)
+		return server.Run(cmd.Context(), options)
+	}
+	return cmd
+}
+
+func newMigrateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "migrate",
+		GroupID: groupServer,
+		Short:   "Bring the database's schema up to date",
+		Long:    `Bring the database's schema up to date, and exit. "portal serve" does the same when it starts.`,
+		Example: "  portal migrate --config portal.yaml",
+		Args:    cobra.NoArgs,
+	}
+	path := addConfigFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if err := server.Migrate(cmd.Context(), *path); err != nil {
+			return err
+		}
+		_, err := fmt.Fprintln(cmd.OutOrStdout(), "The database is up to date.")
+		return err
+	}
+	return cmd
+}
+
+func newConfigCommand() *cobra.Command {
+	check := &cobra.Command{
+		Use:   "check [FILE]",
+		Short: "Check a portal.yaml without starting anything",
+		Long: `Check a portal.yaml as "portal serve" does: its keys, selectors and policy rules, and each class against its
+provider's options. Nothing is contacted. The environment variables that the file names have to be set.`,
+		Example: "  portal config check portal.yaml",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	path := addConfigFlag(check)
+	check.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 1 {
+			*path = args[0]
+		}
+		c, err := server.LoadConfig(*path)
+		if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
+			return exitWith(exitUsage, err)
+		}
+		if err != nil {
+			return err
+		}
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s is valid. Clusters: %d, teams: %d, policy rules: %d.\n", *path, len(c.Clusters), len(c.Teams), len(c.Policy.Rules))
+		return err
+	}
+	cmd := &cobra.Command{Use: "config", GroupID: groupServer, Short: "Work with portal.yaml"}
+	cmd.AddCommand(check)
+	return cmd
+}

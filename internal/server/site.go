@@ -1,0 +1,57 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+)
+
+// shutdownGrace is how long running requests may take to finish. It is below Kubernetes' default grace period.
+const shutdownGrace = 15 * time.Second
+
+// site is one HTTP port.
+type site struct {
+	// key names the address in portal.yaml. A listener takes the address's place.
+	key, address string
+	listener     net.Listener
+	handler      http.Handler
+	log          *slog.Logger
+	// stopping is called when the port closes, and stopped after the last request. Either may be nil.
+	stopping, stopped func()
+}
+
+func (s site) serve(ctx context.Context) (err error) {
+	if s.listener == nil {
+		if s.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", s.address); err != nil {
+			return fmt.Errorf("%s: %w", s.key, err)
+		}
+	}
+	// Event streams set their own write deadlines.
+	server := &http.Server{
+		Handler: s.handler, ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn), MaxHeaderBytes: 64 << 10,
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: 10 * time.Minute, IdleTimeout: 2 * time.Minute,
+	}
+	if s.stopping != nil {
+		server.RegisterOnShutdown(s.stopping)
+	}
+	if s.stopped != nil {
+		defer s.stopped()
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(s.listener) }()
+	select {
+	case err := <-failed:
+		return fmt.Errorf("serve on %s: %w", s.listener.Addr(), err)
+	case <-ctx.Done():
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+	defer cancel()
+	if err := server.Shutdown(ctx); err != nil {
+		s.log.Warn("requests that had not finished were cut off", "after", shutdownGrace.String())
+		return server.Close()
+	}
+	return nil
+}

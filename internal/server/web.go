@@ -1,0 +1,25 @@
+package server
+
+import (
+	"github.com/portico-portal/portico/internal/auth"
+	"github.com/portico-portal/portico/internal/http/router"
+	"github.com/portico-portal/portico/internal/http/sse"
+	"github.com/portico-portal/portico/internal/metrics"
+)
+
+// addWeb puts sign-in, the API and the pages on a site.
+func (r *replica) addWeb(front *site) error {
+	manager, err := auth.New(r.config, r.store, r.log)
+	if err != nil {
+		return err
+	}
+	streams := sse.New(r.config)
+	mux, err := router.New(router.Deps{
+		Config: r.config, Auth: manager, Log: r.log, Metrics: metrics.NewHTTP(r.registry, streams.Count), Ready: r.store.Ping,
+	})
+	if err != nil {
+		return err
+	}
+	front.handler, front.stopping, front.stopped = mux, streams.Shutdown, manager.Close
+	return nil
+}
