@@ -54,7 +54,7 @@ func addOutputFlag(cmd *cobra.Command, more ...string) output {
 }
 
 // structured reports whether the output is for a program.
-func (o output) structured() bool { return o.value != formatText }
+func (o output) structured() bool { return o.value == formatJSON || o.value == formatYAML }
 
 // print writes value as JSON or YAML or, for text, what the text function returns.
 func (o output) print(w io.Writer, value any, text func() string) error {

@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 )
 
+//go:generate go run ./gendocs ../../docs
+
 // The groups of the root help.
 const (
 	groupEndpoints = "endpoints"
@@ -47,7 +49,10 @@ Client commands talk to the portal at PORTAL_URL with the token in PORTAL_TOKEN,
 		&cobra.Group{ID: groupOffline, Title: "Without a server:"},
 		&cobra.Group{ID: groupServer, Title: "Running a portal:"},
 	)
-	root.AddCommand(newVersionCommand())
+	root.AddCommand(newApplyCommand(), newDiffCommand(), newGetCommand(), newListCommand(), newWatchCommand())
+	root.AddCommand(newHistoryCommand(), newRollbackCommand(), newDeleteCommand(), newReleaseCommand())
+	root.AddCommand(newRequestsCommand(), newApproveCommand(), newRejectCommand(), newRequestChangesCommand(), newWithdrawCommand())
+	root.AddCommand(newSchemaCommand(), newVersionCommand())
 	root.AddCommand(newLoginCommand(), newServeCommand(), newMigrateCommand(), newConfigCommand())
 	return root
 }

@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/portico-portal/portico/internal/client"
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+func newApproveCommand() *cobra.Command {
+	var d client.Decision
+	cmd := newDecisionCommand(client.Approve, &d, "Approve a request", "Nobody can approve their own.",
+		`  portal approve storefront
+  portal approve storefront --emergency -m "Checkout is down"`)
+	cmd.Flags().BoolVar(&d.Emergency, "emergency", false, "approve alone, as a member of the emergency group; needs a comment")
+	cmd.Flags().BoolVar(&d.AcknowledgeReplace, "acknowledge-replace", false, acknowledgeUsage)
+	return cmd
+}
+
+func newRejectCommand() *cobra.Command {
+	return newDecisionCommand(client.Reject, &client.Decision{}, "Reject a request", "The requester sees the comment.",
+		`  portal reject storefront -m "Use the shared gateway"`)
+}
+
+func newRequestChangesCommand() *cobra.Command {
+	return newDecisionCommand(client.RequestChanges, &client.Decision{}, "Send a request back for changes",
+		"It keeps its name and hosts until the requester applies a new spec or withdraws it.",
+		`  portal request-changes storefront -m "Limit it to /shop"`)
+}
+
+func newWithdrawCommand() *cobra.Command {
+	return newDecisionCommand(client.Withdraw, &client.Decision{}, "Withdraw a request", "The live revision, if there is one, keeps serving.",
+		"  portal withdraw storefront")
+}
+
+func newDecisionCommand(verb client.Verb, d *client.Decision, short, more, example string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     string(verb) + " REQUEST",
+		GroupID: groupRequests,
+		Short:   short,
+		Long:    short + ". " + more + "\n\n" + requestHelp,
+		Example: example,
+		Args:    cobra.ExactArgs(1),
+	}
+	target, out := addTargetFlags(cmd), addOutputFlag(cmd)
+	cmd.Flags().StringVarP(&d.Comment, "comment", "m", "", "why")
+	cmd.RunE = withClient(func(cmd *cobra.Command, c *client.Client, args []string) error {
+		r, err := target.findRequest(cmd.Context(), c, args[0])
+		if err != nil {
+			return err
+		}
+		if r, err = c.Decide(cmd.Context(), r.ID, verb, *d); err != nil {
+			return err
+		}
+		return out.print(cmd.OutOrStdout(), r, func() string { return printable(r.Spec.Name+": "+decidedText(r)) + "\n" })
+	})
+	return cmd
+}
+
+func decidedText(r endpoint.Request) string {
+	switch r.State {
+	case endpoint.RequestPending:
+		return fmt.Sprintf("request %s has %d of %d approvals", r.ID, len(r.Approvals), r.Policy.Approvals)
+	case endpoint.RequestApproved:
+		return fmt.Sprintf("request %s was approved as revision %d", r.ID, r.Revision)
+	default:
+		return closedText(r)
+	}
+}

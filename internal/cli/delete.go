@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/portico-portal/portico/internal/client"
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+func newDeleteCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "delete (NAME... | -f FILE)",
+		GroupID: groupEndpoints,
+		Short:   "Request the deletion of endpoints",
+		Long: `Request the deletion of endpoints. It goes through policy like any change. With --wait the command ends once
+the objects are gone.
+
+` + nameHelp,
+		Example: `  portal delete storefront --wait
+  portal delete -f endpoints/`,
+	}
+	target, files, flags, reason := addTargetFlags(cmd), addSpecFlag(cmd), addSubmitFlags(cmd), addReasonFlag(cmd)
+	deleteService := cmd.Flags().Bool("delete-service", false, "delete an adopted Service too; by default it becomes a ClusterIP one")
+	cmd.Args = func(_ *cobra.Command, args []string) error {
+		if (len(args) == 0) == (len(*files) == 0) {
+			return errors.New("give either names or -f")
+		}
+		return nil
+	}
+	cmd.RunE = withClient(func(cmd *cobra.Command, c *client.Client, names []string) error {
+		ctx, s := cmd.Context(), flags.start(cmd, c)
+		remove := func(subject string, e endpoint.Endpoint, err error) {
+			if err == nil {
+				e, err = c.Delete(ctx, e, *reason, *deleteService)
+			}
+			s.opened(subject, e, err)
+		}
+		for _, name := range names {
+			e, err := target.find(ctx, c, name)
+			remove(name, e, err)
+		}
+		if len(*files) > 0 {
+			specs, err := readSpecs(cmd, *files)
+			if err != nil {
+				return err
+			}
+			for _, spec := range specs {
+				switch e, err := existing(ctx, c, spec.Spec); {
+				case err != nil:
+					s.failed(spec.String(), err)
+				case e == nil:
+					s.failed(spec.String(), errors.New("there is no such endpoint"))
+				default:
+					remove(spec.String(), *e, nil)
+				}
+			}
+		}
+		return s.finish()
+	})
+	return cmd
+}
+
+func newReleaseCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "release NAME",
+		GroupID: groupEndpoints,
+		Short:   "Stop managing an endpoint and leave its objects running",
+		Long:    "Request that the portal stop managing an endpoint. Its objects keep running, without the portal's marks.\n\n" + nameHelp,
+		Example: `  portal release storefront --reason "Moving to Terraform" --wait`,
+		Args:    cobra.ExactArgs(1),
+	}
+	target, flags, reason := addTargetFlags(cmd), addSubmitFlags(cmd), addReasonFlag(cmd)
+	cmd.RunE = withClient(func(cmd *cobra.Command, c *client.Client, args []string) error {
+		e, err := target.find(cmd.Context(), c, args[0])
+		if err != nil {
+			return err
+		}
+		s := flags.start(cmd, c)
+		e, err = c.Release(cmd.Context(), e, *reason)
+		s.opened(args[0], e, err)
+		return s.finish()
+	})
+	return cmd
+}

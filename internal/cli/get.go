@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/portico-portal/portico/internal/client"
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+func newGetCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "get NAME",
+		Aliases: []string{"describe"},
+		GroupID: groupEndpoints,
+		Short:   "Show an endpoint with its checks and diagnosis",
+		Long:    "Show an endpoint with its checks and diagnosis.\n\n" + nameHelp,
+		Example: `  portal get storefront
+  portal get storefront --cluster local -o json`,
+		Args: cobra.ExactArgs(1),
+	}
+	target, out := addTargetFlags(cmd), addOutputFlag(cmd)
+	cmd.RunE = withClient(func(cmd *cobra.Command, c *client.Client, args []string) error {
+		e, err := target.find(cmd.Context(), c, args[0])
+		if err != nil {
+			return err
+		}
+		return out.print(cmd.OutOrStdout(), e, func() string { return describe(paletteFor(cmd.OutOrStdout()), e) })
+	})
+	return cmd
+}
+
+func newListCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "list",
+		Aliases: []string{"ls"},
+		GroupID: groupEndpoints,
+		Short:   "List endpoints",
+		Long:    "List the endpoints of your teams, or every team's if you are on the platform team.",
+		Example: `  portal list
+  portal list --team shop --phase stalled
+  portal list --search shop.localhost -o wide`,
+		Args: cobra.NoArgs,
+	}
+	target, out := addTargetFlags(cmd), addOutputFlag(cmd, "wide")
+	cmd.ValidArgsFunction = cobra.NoFileCompletions
+	cmd.Flags().StringVar(&target.Class, "class", "", "only endpoints of this class")
+	cmd.Flags().StringVarP(&target.Search, "search", "S", "", "only endpoints with this text in a name, host or address")
+	var phases []string
+	for _, phase := range endpoint.Phases() {
+		phases = append(phases, string(phase))
+	}
+	phase := addChoiceFlag(cmd, "phase", "", "", "only endpoints in this `phase`: "+strings.Join(phases, ", "), phases...)
+	exposure := addChoiceFlag(cmd, "exposure", "", "", "only endpoints with this exposure", string(endpoint.Public), string(endpoint.Internal))
+	cmd.RunE = withClient(func(cmd *cobra.Command, c *client.Client, _ []string) error {
+		target.Phase, target.Exposure = phase.value, exposure.value
+		found, err := c.Endpoints(cmd.Context(), target.Filter)
+		if err != nil {
+			return err
+		}
+		header := []string{"NAME", "TEAM", "CLUSTER", "CLASS", "EXPOSURE", "PHASE", "ADDRESS", "AGE"}
+		if out.value == "wide" {
+			header = append(header, "NAMESPACE", "HOSTS", "REVISION", "ID")
+		}
+		return printList(cmd, out, "endpoints", found, header, func(e endpoint.Endpoint) []string {
+			s, cluster := e.Spec, e.Spec.Cluster
+			if e.Simulated {
+				cluster += "(simulated)"
+			}
+			return []string{
+				s.Name, s.Team, cluster, s.Class, string(s.Exposure), string(e.Phase), strings.Join(e.Addresses, ","), age(e.CreatedAt),
+				s.Namespace, strings.Join(s.Hosts, ","), strconv.Itoa(e.Revision), e.ID,
+			}[:len(header)]
+		})
+	})
+	return cmd
+}
+
+func newHistoryCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "history NAME",
+		GroupID: groupEndpoints,
+		Short:   "List an endpoint's revisions",
+		Long:    "List an endpoint's revisions, newest first, with who asked for each and who approved it.\n\n" + nameHelp,
+		Example: "  portal history storefront",
+		Args:    cobra.ExactArgs(1),
+	}
+	target, out := addTargetFlags(cmd), addOutputFlag(cmd)
+	cmd.RunE = withClient(func(cmd *cobra.Command, c *client.Client, args []string) error {
+		e, err := target.find(cmd.Context(), c, args[0])
+		if err != nil {
+			return err
+		}
+		revisions, err := c.History(cmd.Context(), e.ID)
+		if err != nil {
+			return err
+		}
+		header := []string{"REVISION", "KIND", "REQUESTER", "APPROVER", "AGE", "REASON"}
+		return printList(cmd, out, "revisions", revisions, header, func(r endpoint.Request) []string {
+			return []string{strconv.Itoa(r.Revision), kindText(r), r.Requester, r.DecidedBy, age(r.CreatedAt), r.Spec.Reason}
+		})
+	})
+	return cmd
+}
+
+// printList prints items as a table, or in the shape of the API's lists.
+func printList[T any](cmd *cobra.Command, out output, noun string, items []T, header []string, row func(T) []string) error {
+	return out.print(cmd.OutOrStdout(), endpoint.Page[T]{Items: items}, func() string {
+		if len(items) == 0 {
+			cmd.PrintErrf("No %s found.\n", noun)
+			return ""
+		}
+		rows := make([][]string, len(items))
+		for i, item := range items {
+			rows[i] = row(item)
+		}
+		return table(header, rows)
+	})
+}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/spf13/cobra"
+
+	"github.com/portico-portal/portico/internal/client"
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+const requestHelp = "REQUEST is a request's id, or the id or name of the endpoint that has it open."
+
+func newRequestsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "requests [REQUEST]",
+		GroupID: groupRequests,
+		Short:   "List requests, or show one for review",
+		Long:    "List the requests that await a decision, or show one with its impact, findings and diff.\n\n" + requestHelp,
+		Example: `  portal requests
+  portal requests --state rejected --team shop
+  portal requests storefront`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	target, out := addTargetFlags(cmd), addOutputFlag(cmd)
+	states := []string{"pending", "changes_requested", "approved", "rejected", "withdrawn", "superseded", "all"}
+	state := addChoiceFlag(cmd, "state", "", "pending", "only requests in this `state`: "+strings.Join(states, ", "), states...)
+	cmd.RunE = withClient(func(cmd *cobra.Command, c *client.Client, args []string) error {
+		if len(args) == 1 {
+			r, err := target.findRequest(cmd.Context(), c, args[0])
+			if err != nil {
+				return err
+			}
+			return out.print(cmd.OutOrStdout(), r, func() string { return requestText(paletteFor(cmd.OutOrStdout()), r) })
+		}
+		found, err := c.Requests(cmd.Context(), strings.TrimPrefix(state.value, "all"), target.Team)
+		if err != nil {
+			return err
+		}
+		found = slices.DeleteFunc(found, func(r endpoint.Request) bool {
+			return target.Cluster != "" && r.Spec.Cluster != target.Cluster || target.Namespace != "" && r.Spec.Namespace != target.Namespace
+		})
+		header := []string{"ID", "ENDPOINT", "TEAM", "CLUSTER", "KIND", "STATE", "REQUESTER", "AGE", "IMPACT"}
+		return printList(cmd, out, "requests", found, header, func(r endpoint.Request) []string {
+			return []string{r.ID, r.Spec.Name, r.Spec.Team, r.Spec.Cluster, kindText(r), string(r.State), r.Requester, age(r.CreatedAt), r.Impact.Text}
+		})
+	})
+	return cmd
+}
+
+// findRequest resolves REQUEST.
+func (t *target) findRequest(ctx context.Context, c *client.Client, name string) (endpoint.Request, error) {
+	if uuid.Validate(name) == nil {
+		if r, err := c.Request(ctx, name); client.StatusOf(err) != http.StatusNotFound {
+			return r, err
+		}
+	}
+	e, err := t.find(ctx, c, name)
+	if err != nil {
+		return endpoint.Request{}, err
+	}
+	if e.PendingRequest == nil {
+		return endpoint.Request{}, fmt.Errorf("%s has no open request; its last one, %s, was %s", e.Spec.Name, e.LastRequest.ID, e.LastRequest.State)
+	}
+	return c.Request(ctx, e.PendingRequest.ID)
+}
+
+func kindText(r endpoint.Request) string {
+	if r.Origin != "" {
+		return string(r.Origin)
+	}
+	return string(r.Kind)
+}
+
+func requestText(p palette, r endpoint.Request) string {
+	text := fmt.Sprintf("# %s asked to %s %s in %s on %s, %s ago.\n# Request %s is %s.\n",
+		r.Requester, r.Kind, r.Spec.Name, r.Spec.Namespace, r.Spec.Cluster, age(r.CreatedAt), r.ID, r.State)
+	if r.Spec.Reason != "" {
+		text += "# Reason: " + strings.ReplaceAll(r.Spec.Reason, "\n", "\n#   ") + "\n"
+	}
+	return printable(text) + previewText(p, withDiff(r.Preview))
+}

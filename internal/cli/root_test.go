@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestWrongUsageExitsWithTwo(t *testing.T) {
+	t.Parallel()
+	for _, line := range []string{"aply", "apply", "get", "get a b", "list --phase happy", "list -o xml", "delete", "delete a -f b", "diff --nope"} {
+		root := NewRoot()
+		var stderr strings.Builder
+		root.SetArgs(strings.Fields(line))
+		root.SetErr(&stderr)
+		if code := execute(t.Context(), root); code != exitUsage || !strings.Contains(stderr.String(), "--help") {
+			t.Errorf("portal %s exited with %d and said %q", line, code, stderr.String())
+		}
+	}
+}
+
+func TestASavedTokenGoesOnlyToItsOwnPortal(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "credentials.json")
+	if err := os.WriteFile(path, []byte(`{"url": "https://one.example/", "token": "saved"}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PORTAL_CREDENTIALS", path)
+	for _, tc := range []struct{ env, want credentials }{
+		{credentials{}, credentials{"https://one.example", "saved"}},
+		{credentials{URL: "https://one.example/"}, credentials{"https://one.example", "saved"}},
+		{credentials{Token: "given\n"}, credentials{"https://one.example", "given"}},
+		{credentials{URL: "https://two.example"}, credentials{URL: "https://two.example"}},
+	} {
+		t.Setenv("PORTAL_URL", tc.env.URL)
+		t.Setenv("PORTAL_TOKEN", tc.env.Token)
+		if got, err := loadCredentials(); got != tc.want || (err != nil) != (tc.want.Token == "") {
+			t.Errorf("with %+v in the environment: got %+v, %v; want %+v", tc.env, got, err, tc.want)
+		}
+	}
+}
+
+func TestAFolderIsReadInOrderWithoutHiddenAndForeignFiles(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	for _, name := range []string{"b.YAML", "a/c.json", "main.tf", "notes.md", ".git/x.yaml", ".hidden.yaml"} {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(name+" "), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	files, err := readMatching(strings.NewReader("piped"), []string{dir, filepath.Join(dir, "b.YAML"), "-"}, specExtensions)
+	var got string
+	for _, f := range files {
+		got += string(f.Data)
+	}
+	if want := "a/c.json b.YAML piped"; got != want || err != nil {
+		t.Errorf("read %q, %v; want %q", got, err, want)
+	}
+}

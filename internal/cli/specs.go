@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest"
+)
+
+// placedSpec is a normalized spec with the place that it was read from.
+type placedSpec struct {
+	endpoint.Spec
+	file string
+	line int
+}
+
+func (s placedSpec) String() string { return fmt.Sprintf("%s (%s:%d)", s.Name, s.file, s.line) }
+
+func addSpecFlag(cmd *cobra.Command) *[]string {
+	files := cmd.Flags().StringArrayP("filename", "f", nil, "a spec file, a folder of them, or - for standard input; may be repeated")
+	cobra.CheckErr(cmd.MarkFlagFilename("filename", "yaml", "yml", "json"))
+	return files
+}
+
+// readSpecs reads every spec before any is sent, so that a mistake in the last file changes nothing.
+func readSpecs(cmd *cobra.Command, paths []string) ([]placedSpec, error) {
+	files, err := readMatching(cmd.InOrStdin(), paths, specExtensions)
+	if err != nil {
+		return nil, exitWith(exitUsage, err)
+	}
+	var specs []placedSpec
+	var problems endpoint.Findings
+	seen := map[[3]string]placedSpec{}
+	for _, file := range files {
+		docs, findings := manifest.ReadSpecs(file)
+		problems.Add(findings.Of(endpoint.SeverityError)...)
+		for _, doc := range docs {
+			spec := placedSpec{Spec: doc.Spec.Normalize(), file: file.Name, line: doc.Line}
+			key := [3]string{spec.Cluster, spec.Namespace, spec.Name}
+			if first, ok := seen[key]; ok {
+				return nil, exitWith(exitUsage, fmt.Errorf("%s and %s describe the same endpoint; keep one of them", first, spec))
+			}
+			seen[key] = spec
+			specs = append(specs, spec)
+		}
+	}
+	switch {
+	case len(problems) > 0:
+		return nil, exitWith(exitUsage, errors.New("the specs could not be read\n"+strings.TrimSuffix(findingLines(false, problems), "\n")))
+	case len(specs) == 0:
+		return nil, exitWith(exitUsage, fmt.Errorf("no spec was found in %s", strings.Join(paths, ", ")))
+	}
+	return specs, nil
+}

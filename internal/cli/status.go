@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+func phaseText(p palette, phase endpoint.Phase) string {
+	switch {
+	case phase == endpoint.Ready:
+		return p.green(string(phase))
+	case phase.Problem() || phase == endpoint.Rejected:
+		return p.red(string(phase))
+	default:
+		return p.yellow(string(phase))
+	}
+}
+
+func checkLine(p palette, c endpoint.Check) string {
+	state := fmt.Sprintf("%-7s", c.State)
+	switch c.State {
+	case endpoint.StatePassed:
+		state = p.green(state)
+	case endpoint.StateFailed:
+		state = p.red(state)
+	case endpoint.StateWaiting:
+		state = p.yellow(state)
+	case endpoint.StateSkipped:
+		state = p.dim(state)
+	}
+	return strings.TrimRight(fmt.Sprintf("%-11s  %s  %s", c.Name, state, printable(c.Detail)), " ")
+}
+
+func diagnosisLines(p palette, d endpoint.Diagnosis) []string {
+	who := "your team"
+	if d.Owner == endpoint.OwnerPlatform {
+		who = "the platform team"
+	}
+	lines := []string{
+		p.red("Diagnosis:") + " " + printable(d.Cause) + " " + p.dim("["+d.Code+"]"),
+		"  Fix (" + who + "): " + printable(d.Fix),
+	}
+	if d.Evidence != "" {
+		lines = append(lines, "  Evidence: "+printable(d.Evidence))
+	}
+	return lines
+}
+
+func staleLine(since time.Time) string {
+	return "The cluster has been out of reach since " + since.Format(time.RFC3339) + ", so this status may be out of date."
+}
+
+// statusChanges says what is new in a status, in the order in which it happened: checks, then phase, then diagnosis.
+func statusChanges(p palette, before, after endpoint.Endpoint) []string {
+	var lines []string
+	for _, c := range after.Checks {
+		idle := c.State == endpoint.StateSkipped || c.State == endpoint.StateWaiting && c.Detail == ""
+		if !idle && c != before.Check(c.Name) {
+			lines = append(lines, "  "+checkLine(p, c))
+		}
+	}
+	if after.Phase != before.Phase || after.Status.Revision != before.Status.Revision || !slices.Equal(after.Addresses, before.Addresses) {
+		line := phaseText(p, after.Phase)
+		if len(after.Addresses) > 0 {
+			line += " at " + printable(strings.Join(after.Addresses, ", "))
+		}
+		if after.Simulated {
+			line += " (simulated)"
+		}
+		lines = append(lines, line)
+	}
+	if d, old := after.Diagnosis, before.Diagnosis; d != nil && (old == nil || d.Code != old.Code || d.Cause != old.Cause) {
+		lines = append(lines, diagnosisLines(p, *d)...)
+	}
+	if after.StaleSince != nil && before.StaleSince == nil {
+		lines = append(lines, staleLine(*after.StaleSince))
+	}
+	return lines
+}
+
+// describe shows one endpoint in full.
+func describe(p palette, e endpoint.Endpoint) string {
+	var b strings.Builder
+	field := func(label, value string) {
+		if value != "" {
+			fmt.Fprintf(&b, "%-11s %s\n", label+":", value)
+		}
+	}
+	s, class := e.Spec, e.Provider
+	if e.Simulated {
+		class += ", simulated"
+	}
+	field("Name", p.bold(s.Name))
+	field("ID", e.ID)
+	field("Phase", phaseText(p, e.Phase))
+	field("Summary", printable(e.Summary))
+	field("Team", s.Team)
+	field("Cluster", s.Cluster)
+	field("Namespace", s.Namespace)
+	field("Class", fmt.Sprintf("%s (%s)", s.Class, class))
+	field("Exposure", string(s.Exposure))
+	field("Hosts", strings.Join(s.Hosts, ", "))
+	field("Addresses", printable(strings.Join(e.Addresses, ", ")))
+	field("DNS name", e.DNSName)
+	field("Revision", fmt.Sprint(e.Revision))
+	if e.Outdated {
+		field("Outdated", "today's class would render other objects")
+	}
+	if s.ExpiresAt != nil {
+		field("Expires", s.ExpiresAt.Format(time.RFC3339))
+	}
+	if r := e.PendingRequest; r != nil {
+		field("Request", fmt.Sprintf("%s (%s, %s)", r.ID, r.Kind, r.State))
+	}
+	if e.StaleSince != nil {
+		b.WriteString("\n" + staleLine(*e.StaleSince) + "\n")
+	}
+	if e.Diagnosis != nil {
+		b.WriteString("\n" + strings.Join(diagnosisLines(p, *e.Diagnosis), "\n") + "\n")
+	}
+	b.WriteString("\nChecks:\n")
+	for _, c := range e.Checks {
+		b.WriteString("  " + checkLine(p, c) + "\n")
+	}
+	if len(e.Drift) > 0 {
+		var rows [][]string
+		for _, d := range e.Drift {
+			rows = append(rows, []string{d.Object.String(), cmp.Or(d.Field, "(deleted)"), d.Want, d.Got, d.Manager})
+		}
+		b.WriteString("\n" + table([]string{"DRIFTED", "FIELD", "APPROVED", "FOUND", "MANAGER"}, rows))
+	}
+	return b.String()
+}

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/portico-portal/portico/internal/client"
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+func newWatchCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "watch NAME",
+		GroupID: groupEndpoints,
+		Short:   "Print an endpoint's status as it changes",
+		Long: `Print an endpoint's status, and then each change, until it is deleted or you interrupt. A dropped stream is
+resumed. With -o json each state is one line.
+
+` + nameHelp,
+		Example: `  portal watch storefront
+  portal watch storefront -o json`,
+		Args: cobra.ExactArgs(1),
+	}
+	target, out := addTargetFlags(cmd), addOutputFlag(cmd)
+	cmd.RunE = withClient(func(cmd *cobra.Command, c *client.Client, args []string) error {
+		found, err := target.find(cmd.Context(), c, args[0])
+		if err != nil {
+			return err
+		}
+		progress := newProgress(cmd, out)
+		var shown endpoint.Endpoint
+		var writeErr error
+		err = c.Watch(cmd.Context(), found.ID, client.Watcher{
+			Dropped: progress.dropped(found),
+			Status: func(e endpoint.Endpoint) (bool, error) {
+				if out.structured() {
+					writeErr = printState(cmd.OutOrStdout(), out, e)
+				} else {
+					if r := e.LastRequest; r != shown.LastRequest {
+						progress.say(e, fmt.Sprintf("%s request %s is %s", r.Kind, r.ID, r.State))
+					}
+					progress.say(e, statusChanges(progress.palette, shown, e)...)
+				}
+				shown = e
+				return writeErr != nil || e.Phase == endpoint.Deleted, nil
+			},
+		})
+		return errors.Join(err, writeErr)
+	})
+	return cmd
+}
+
+// printState writes one of a series of states: a line of JSON, or a YAML document.
+func printState(w io.Writer, out output, e endpoint.Endpoint) error {
+	if out.value == formatJSON {
+		return json.NewEncoder(w).Encode(e)
+	}
+	if _, err := io.WriteString(w, "---\n"); err != nil {
+		return err
+	}
+	return out.print(w, e, nil)
+}

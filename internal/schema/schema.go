@@ -1,0 +1,91 @@
+// Package schema describes the domain's types in JSON Schema, for the OpenAPI document and for editors.
+package schema
+
+import (
+	"encoding/json"
+	"reflect"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// NewRegistry returns a registry that knows the types whose JSON is not their Go shape.
+// Call Finish once every type has been added.
+func NewRegistry(refPrefix string, namer func(reflect.Type, string) string) huma.Registry {
+	r := huma.NewMapRegistry(refPrefix, namer)
+	r.RegisterTypeAlias(reflect.TypeFor[endpoint.PortRef](), reflect.TypeFor[portRef]())
+	r.RegisterTypeAlias(reflect.TypeFor[endpoint.Value](), reflect.TypeFor[value]())
+	r.RegisterTypeAlias(reflect.TypeFor[json.RawMessage](), reflect.TypeFor[rawObject]())
+	return r
+}
+
+type (
+	portRef   struct{}
+	value     struct{}
+	rawObject struct{}
+)
+
+// Schema makes a port a number or a name.
+func (portRef) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{AnyOf: []*huma.Schema{
+		{Type: huma.TypeInteger, Minimum: new(1.0), Maximum: new(65535.0)},
+		{Type: huma.TypeString},
+	}}
+}
+
+// Schema lists the shapes of an option's value.
+func (value) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{AnyOf: append(scalar().AnyOf,
+		&huma.Schema{Type: huma.TypeArray, Items: scalar()},
+		&huma.Schema{Type: huma.TypeObject, AdditionalProperties: scalar()},
+	)}
+}
+
+// Schema leaves the content of a Kubernetes object's spec to Kubernetes.
+func (rawObject) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeObject, AdditionalProperties: true}
+}
+
+func scalar() *huma.Schema {
+	return &huma.Schema{AnyOf: []*huma.Schema{{Type: huma.TypeString}, {Type: huma.TypeNumber}, {Type: huma.TypeBoolean}}}
+}
+
+// Finish corrects what huma infers from Go types, and adds the providers' options to the spec.
+func Finish(r huma.Registry, refPrefix string) {
+	spec := r.Schema(reflect.TypeFor[endpoint.Spec](), false, "")
+	for name, s := range r.Map() {
+		correct(r, s, r.TypeFromRef(refPrefix+name))
+	}
+	addOptions(r, refPrefix, spec.Properties["options"])
+}
+
+// correct makes a struct's schema say what encoding/json does: an embedded field counts unless its JSON name is
+// taken, whereas huma goes by its Go name; a nil pointer is null; and no list is, because the API fills them in.
+func correct(r huma.Registry, s *huma.Schema, t reflect.Type) {
+	for f := range t.Fields() {
+		name, flags, _ := strings.Cut(f.Tag.Get("json"), ",")
+		if f.Anonymous && name == "" && f.Type.Kind() == reflect.Struct {
+			correct(r, s, f.Type)
+		}
+		if name == "" || name == "-" {
+			continue
+		}
+		property := s.Properties[name]
+		if property == nil {
+			property = huma.SchemaFromField(r, f, "")
+			s.Properties[name] = property
+			if flags == "" {
+				s.Required = append(s.Required, name)
+			}
+		}
+		switch {
+		case property.Type == huma.TypeArray:
+			property.Nullable = false
+		case property.Ref != "" && f.Type.Kind() == reflect.Pointer && flags == "":
+			s.Properties[name] = &huma.Schema{Description: property.Description, AnyOf: []*huma.Schema{{Ref: property.Ref}, {Type: huma.TypeNull}}}
+		}
+	}
+	s.PrecomputeMessages()
+}
