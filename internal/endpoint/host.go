@@ -88,3 +88,6 @@ func HostCovers(pattern, host string) bool {
 
 // HostsOverlap reports whether some name matches both.
 func HostsOverlap(a, b string) bool { return HostCovers(a, b) || HostCovers(b, a) }
+
+// IsLabel reports whether text is one DNS label, as a namespace's name has to be.
+func IsLabel(text string) bool { return dnsLabel.MatchString(text) }

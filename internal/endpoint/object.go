@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"strconv"
 	"time"
 )
@@ -52,6 +53,16 @@ func Decode[T any](raw json.RawMessage) (T, error) {
 // Ref identifies the object.
 func (o Object) Ref() Ref {
 	return Ref{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Metadata.Namespace, Name: o.Metadata.Name}
+}
+
+// Equal reports whether two objects say the same, whatever the order of their keys, which Postgres does not keep.
+func (o Object) Equal(other Object) bool {
+	if o.Ref() != other.Ref() || !maps.Equal(o.Metadata.Labels, other.Metadata.Labels) || !maps.Equal(o.Metadata.Annotations, other.Metadata.Annotations) {
+		return false
+	}
+	a, errA := Decode[any](o.Spec)
+	b, errB := Decode[any](other.Spec)
+	return errA == nil && errB == nil && reflect.DeepEqual(a, b)
 }
 
 // Marked returns a copy that carries the marks of ownership.

@@ -26,27 +26,3 @@ type Plan struct {
 	// KeepService makes a deletion turn the adopted Service into a ClusterIP one, since others may call it.
 	KeepService bool `json:"keepService,omitempty"`
 }
-
-// ClaimKind is a kind of thing that endpoints compete for.
-type ClaimKind string
-
-// The kinds. Hosts and shared addresses belong to one team, the others to one endpoint.
-const (
-	ClaimHost     ClaimKind = "host"
-	ClaimRoute    ClaimKind = "route"
-	ClaimDNS      ClaimKind = "dns"
-	ClaimAddress  ClaimKind = "address"
-	ClaimNodePort ClaimKind = "nodeport"
-)
-
-// Claim reserves something for an endpoint.
-type Claim struct {
-	Kind ClaimKind `json:"kind"`
-	// Key includes the scope, such as the cluster for a node port.
-	Key string `json:"key"`
-	// Shared lets other endpoints of the same team hold the claim too, if theirs is shared as well.
-	Shared bool `json:"shared,omitempty"`
-	// Field is where the spec asks for it, and Label how a message names it: "node port 30080".
-	Field string `json:"field"`
-	Label string `json:"label"`
-}

@@ -30,6 +30,11 @@ const (
 	RequestSuperseded       RequestState = "superseded"
 )
 
+// RequestStates lists every state.
+func RequestStates() []RequestState {
+	return []RequestState{RequestPending, RequestChangesRequested, RequestApproved, RequestRejected, RequestWithdrawn, RequestSuperseded}
+}
+
 // Open reports whether the request still blocks others on its endpoint.
 func (s RequestState) Open() bool { return s == RequestPending || s == RequestChangesRequested }
 

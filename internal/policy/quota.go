@@ -31,3 +31,6 @@ func (q Quota) Check(team string, before, after Usage) endpoint.Findings {
 	check(q.Dedicated, before.Dedicated, after.Dedicated, "class", "dedicated load balancers")
 	return fs
 }
+
+// Limits reports whether the quota limits anything.
+func (q Quota) Limits() bool { return q != Quota{} }

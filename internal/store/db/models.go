@@ -10,6 +10,17 @@ import (
 	"github.com/portico-portal/portico/internal/endpoint"
 )
 
+type Approval struct {
+	RequestID string
+	UserID    string
+	Name      string
+	Groups    []string
+	Platform  bool
+	Comment   string
+	Emergency bool
+	At        time.Time
+}
+
 type Audit struct {
 	ID         int64
 	At         time.Time
@@ -26,6 +37,14 @@ type Audit struct {
 	Emergency  bool
 	Before     *endpoint.Spec
 	After      *endpoint.Spec
+}
+
+type Comment struct {
+	ID        int64
+	RequestID string
+	Author    string
+	Body      string
+	At        time.Time
 }
 
 type Credential struct {
@@ -57,12 +76,64 @@ type Delivery struct {
 	SentAt     *time.Time
 }
 
+type Event struct {
+	EndpointID string
+	Key        string
+	Object     endpoint.Ref
+	Source     string
+	Warning    bool
+	Reason     string
+	Message    string
+	Count      int
+	FirstAt    time.Time
+	LastAt     time.Time
+}
+
 type LoginCode struct {
 	Hash      []byte
 	UserID    string
 	Challenge string
 	Device    string
 	ExpiresAt time.Time
+}
+
+type Request struct {
+	ID           string
+	EndpointID   string
+	Team         string
+	Kind         endpoint.RequestKind
+	Origin       endpoint.Origin
+	BaseRevision int
+	RequesterID  string
+	Requester    string
+	Spec         endpoint.Spec
+	Plan         endpoint.Plan
+	Review       endpoint.Preview
+	Decision     endpoint.Decision
+	State        endpoint.RequestState
+	Revision     *int
+	DecidedByID  string
+	DecidedBy    string
+	Comment      string
+	CreatedAt    time.Time
+	DecidedAt    *time.Time
+}
+
+type Rollout struct {
+	ID             string
+	State          string
+	Reason         string
+	Replacing      bool
+	Parallel       int
+	IntervalMs     int64
+	RequesterID    string
+	Requester      string
+	ApproverID     string
+	Approver       string
+	ApproverGroups []string
+	Note           string
+	SteppedAt      *time.Time
+	CreatedAt      time.Time
 }
 
 type User struct {

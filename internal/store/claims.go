@@ -1,0 +1,99 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/policy"
+	"github.com/portico-portal/portico/internal/store/db"
+)
+
+// CodeNameTaken is the code of a name that another endpoint has.
+const CodeNameTaken = "name-taken"
+
+func nameTaken(s endpoint.Spec) endpoint.Finding {
+	return endpoint.Errorf(CodeNameTaken, "name", "An endpoint named %s already exists in namespace %s on %s.", s.Name, s.Namespace, s.Cluster).
+		WithFix("Edit that endpoint, or choose another name.")
+}
+
+// NameConflict reports whether another endpoint has the spec's name. Only the constraint is final.
+func (r reader) NameConflict(ctx context.Context, endpointID string, s endpoint.Spec) (endpoint.Findings, error) {
+	taken, err := r.q.NameTaken(ctx, db.NameTakenParams{Name: s.Name, Cluster: s.Cluster, Namespace: s.Namespace, ID: endpointID})
+	if !taken {
+		return nil, wrap("look up a name", err)
+	}
+	return endpoint.Findings{nameTaken(s)}, nil
+}
+
+func claimParams(endpointID, team string, claims []endpoint.Claim) db.ClaimsTakenParams {
+	p := db.ClaimsTakenParams{EndpointID: endpointID, Team: team}
+	for _, c := range claims {
+		p.Kinds, p.Keys, p.Shared = append(p.Kinds, string(c.Kind)), append(p.Keys, c.Key), append(p.Shared, c.Shared)
+	}
+	return p
+}
+
+// ClaimConflicts reports the claims that others hold, one for each field.
+func (r reader) ClaimConflicts(ctx context.Context, endpointID, team string, claims []endpoint.Claim) (endpoint.Findings, error) {
+	taken, err := r.q.ClaimsTaken(ctx, claimParams(endpointID, team, claims))
+	var fs endpoint.Findings
+	reported := map[string]bool{}
+	for i := range taken {
+		if c := claims[i]; taken[i] && !reported[c.Field] {
+			fs.Add(c.Taken())
+			reported[c.Field] = true
+		}
+	}
+	return fs, wrap("look up claims", err)
+}
+
+func (t *Tx) takeClaims(ctx context.Context, r endpoint.Request) error {
+	if len(r.Plan.Claims) == 0 || r.Kind.Ends() {
+		return nil
+	}
+	// The constraint takes this lock too. Taking it first avoids a deadlock with the unique index, and lets
+	// the look-up name the field.
+	if err := t.q.LockUntilCommit(ctx, "portico claims"); err != nil {
+		return wrap("lock the claims", err)
+	}
+	conflicts, err := t.ClaimConflicts(ctx, r.EndpointID, r.Spec.Team, r.Plan.Claims)
+	if err != nil {
+		return err
+	}
+	if len(conflicts) > 0 {
+		return endpoint.ErrConflict.With(conflicts...)
+	}
+	return wrap("take claims", t.q.InsertClaims(ctx, db.InsertClaimsParams(claimParams(r.EndpointID, r.Spec.Team, r.Plan.Claims))))
+}
+
+// LockTeam makes a team's requests take turns, so that its quota holds under races. It comes before LockRecord.
+func (t *Tx) LockTeam(ctx context.Context, team string) error {
+	return wrap("lock a team", t.q.LockUntilCommit(ctx, "portico team "+team))
+}
+
+// Usage counts a team's endpoints now, and as they would be with a request.
+func (r reader) Usage(ctx context.Context, req endpoint.Request) (before, after policy.Usage, err error) {
+	total, err := r.q.Usage(ctx, req.Spec.Team)
+	if err != nil {
+		return before, after, wrap("count endpoints", err)
+	}
+	own, err := r.q.Counted(ctx, req.EndpointID)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return before, after, wrap("count endpoints", err)
+	}
+	before = policy.Usage(total)
+	after = before
+	if !own.Counted {
+		after.Endpoints++
+	}
+	if req.Spec.Exposure == endpoint.Public && (!own.Counted || !own.CountsPublic) {
+		after.Public++
+	}
+	if req.Plan.Dedicated && (!own.Counted || !own.CountsDedicated) {
+		after.Dedicated++
+	}
+	return before, after, nil
+}

@@ -1,0 +1,114 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/store/db"
+)
+
+// Record is an endpoint with the plan that its spec was rendered to.
+type Record struct {
+	endpoint.Endpoint
+	// RequestID, Kind and Plan are those of the request that the spec comes from.
+	RequestID       string
+	Kind            endpoint.RequestKind
+	Plan            endpoint.Plan
+	AppliedRevision int
+}
+
+func toRecord(e db.GetEndpointsRow) Record {
+	r := Record{RequestID: e.RequestID, Kind: e.Kind, Plan: e.Plan, AppliedRevision: e.AppliedRevision, Endpoint: endpoint.Endpoint{
+		ID: e.ID, Spec: e.Spec, Revision: e.Revision, Status: e.Status, Version: e.Version,
+		LastRequest: endpoint.RequestRef{ID: e.LastID, Kind: e.LastKind, State: e.LastState},
+		Provider:    e.Plan.Class.Provider, Summary: e.Plan.Summary, DNSName: e.Plan.DNSName, Adopted: e.Plan.Adopt != nil,
+		DriftPause: e.DriftPause, CreatedAt: e.CreatedAt, UpdatedAt: e.UpdatedAt,
+	}}
+	if e.LastState.Open() {
+		r.PendingRequest = new(r.LastRequest)
+	}
+	if r.Revision > 0 && r.Phase != endpoint.Deleted {
+		r.StaleSince = unwatchedSince(e.UnreachableSince, e.RenewedAt, e.LeaseLapsed)
+	}
+	return r
+}
+
+// unwatchedSince is when a cluster stopped answering, or its last worker stopped renewing the lease.
+func unwatchedSince(unreachable, renewed *time.Time, lapsed bool) *time.Time {
+	if unreachable == nil && lapsed {
+		return renewed
+	}
+	return unreachable
+}
+
+// Records reads endpoints by id, newest first.
+func (r reader) Records(ctx context.Context, ids []string) ([]Record, error) {
+	rows, err := r.q.GetEndpoints(ctx, ids)
+	return convert(rows, toRecord), wrap("read endpoints", err)
+}
+
+// Record reads one endpoint.
+func (r reader) Record(ctx context.Context, id string) (Record, error) {
+	if !IsID(id) {
+		return Record{}, NotFound("endpoint")
+	}
+	records, err := r.Records(ctx, []string{id})
+	if err != nil {
+		return Record{}, err
+	}
+	if len(records) == 0 {
+		return Record{}, NotFound("endpoint")
+	}
+	return records[0], nil
+}
+
+// LockRecord reads an endpoint and holds it until the transaction ends. Whatever changes an endpoint or one
+// of its requests takes this lock first.
+func (t *Tx) LockRecord(ctx context.Context, id string) (Record, error) {
+	if err := t.q.LockEndpoint(ctx, id); err != nil {
+		return Record{}, wrap("lock an endpoint", err)
+	}
+	return t.Record(ctx, id)
+}
+
+// Touch tells the endpoint's watchers that something about it changed.
+func (t *Tx) Touch(ctx context.Context, id string) error {
+	return wrap("touch an endpoint", t.q.TouchEndpoint(ctx, id))
+}
+
+// SetDriftPause pauses drift repair, or resumes it for nil.
+func (t *Tx) SetDriftPause(ctx context.Context, id string, pause *endpoint.DriftPause) error {
+	return wrap("pause drift repair", t.q.SetDriftPause(ctx, db.SetDriftPauseParams{ID: id, DriftPause: pause}))
+}
+
+// LiveIDs returns the endpoints that have a revision and are not being deleted.
+func (s *Store) LiveIDs(ctx context.Context) ([]string, error) {
+	ids, err := s.q.LiveEndpointIDs(ctx)
+	return ids, wrap("list endpoints", err)
+}
+
+// ExpiredIDs returns the endpoints whose time is up.
+func (s *Store) ExpiredIDs(ctx context.Context, now time.Time) ([]string, error) {
+	ids, err := s.q.ExpiredEndpointIDs(ctx, now)
+	return ids, wrap("list expired endpoints", err)
+}
+
+// MarkReminded returns, once for each expiry, the id and spec of the endpoints that expire within the notice period.
+func (t *Tx) MarkReminded(ctx context.Context, now time.Time, notice time.Duration) ([]endpoint.Endpoint, error) {
+	rows, err := t.q.MarkReminded(ctx, db.MarkRemindedParams{Now: now, Horizon: now.Add(notice)})
+	return convert(rows, func(r db.MarkRemindedRow) endpoint.Endpoint { return endpoint.Endpoint{ID: r.ID, Spec: r.Spec} }), wrap("mark reminders", err)
+}
+
+// Timeline returns an endpoint's latest events, newest first.
+func (s *Store) Timeline(ctx context.Context, id string, limit int) ([]endpoint.Event, error) {
+	rows, err := s.q.Timeline(ctx, db.TimelineParams{EndpointID: id, Most: Paging{Limit: limit}.size()})
+	return convert(rows, toEvent), wrap("read the timeline", err)
+}
+
+func toEvent(e db.Event) endpoint.Event {
+	return endpoint.Event{
+		Key: e.Key, Object: e.Object, Source: e.Source, Warning: e.Warning, Reason: e.Reason, Message: e.Message,
+		Count: e.Count, FirstAt: e.FirstAt, LastAt: e.LastAt,
+	}
+}

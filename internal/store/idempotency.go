@@ -1,0 +1,45 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/store/db"
+)
+
+// IdempotencyKey lets a caller repeat a call for a day without repeating its effect. An empty Key is no key.
+type IdempotencyKey struct {
+	Caller string
+	Key    string
+	// Fingerprint stands for the call's content.
+	Fingerprint string
+}
+
+// Replay returns the endpoint that an earlier call with this key acted on, or "".
+func (s *Store) Replay(ctx context.Context, k IdempotencyKey) (endpointID string, err error) {
+	if k.Key == "" {
+		return "", nil
+	}
+	row, err := s.q.GetIdempotencyKey(ctx, db.GetIdempotencyKeyParams{Caller: k.Caller, Key: k.Key})
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
+		return "", nil
+	case err == nil && row.Fingerprint != k.Fingerprint:
+		return "", endpoint.ErrInvalid.With(endpoint.Errorf("idempotency-key-reused", "Idempotency-Key", "This key was already used for a different call.").
+			WithFix("Use a new key for each distinct call."))
+	}
+	return row.EndpointID, wrap("look up an idempotency key", err)
+}
+
+// Remember ties a key to the request that its call opened or decided.
+func (t *Tx) Remember(ctx context.Context, k IdempotencyKey, requestID string) error {
+	if k.Key == "" {
+		return nil
+	}
+	return wrap("store an idempotency key", t.q.InsertIdempotencyKey(ctx, db.InsertIdempotencyKeyParams{
+		Caller: k.Caller, Key: k.Key, Fingerprint: k.Fingerprint, RequestID: requestID,
+	}))
+}

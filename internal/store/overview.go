@@ -1,0 +1,68 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/store/db"
+)
+
+// EndpointCount counts the endpoints of one team, cluster, class and phase.
+type EndpointCount = db.CountEndpointsRow
+
+// CountEndpoints counts all endpoints that are neither rejected nor deleted.
+func (s *Store) CountEndpoints(ctx context.Context) ([]EndpointCount, error) {
+	rows, err := s.q.CountEndpoints(ctx)
+	return rows, wrap("count endpoints", err)
+}
+
+// Timing sums up some durations, in seconds.
+type Timing struct {
+	Label  string  `json:"label"`
+	N      int     `json:"count"`
+	Median float64 `json:"medianSeconds"`
+	P90    float64 `json:"p90Seconds"`
+}
+
+// TimeToReady times the current revisions that became ready since then, by CLUSTER/CLASS.
+func (s *Store) TimeToReady(ctx context.Context, since time.Time) ([]Timing, error) {
+	rows, err := s.q.TimeToReady(ctx, since)
+	return convert(rows, func(r db.TimeToReadyRow) Timing { return Timing(r) }), wrap("time the way to ready", err)
+}
+
+// ApprovalWait times the requests that people decided since then, by day in UTC.
+func (s *Store) ApprovalWait(ctx context.Context, since time.Time) ([]Timing, error) {
+	rows, err := s.q.ApprovalWait(ctx, since)
+	return convert(rows, func(r db.ApprovalWaitRow) Timing { return Timing(r) }), wrap("time approvals", err)
+}
+
+// FailureCount is how many endpoints have a diagnosis.
+type FailureCount struct {
+	Code string `json:"code"`
+	N    int    `json:"count"`
+}
+
+// CommonFailures returns the commonest current diagnoses.
+func (s *Store) CommonFailures(ctx context.Context) ([]FailureCount, error) {
+	rows, err := s.q.CommonFailures(ctx)
+	return convert(rows, func(r db.CommonFailuresRow) FailureCount { return FailureCount(r) }), wrap("count failures", err)
+}
+
+// ClusterHealth is what a cluster's worker last reported.
+type ClusterHealth struct {
+	// StaleSince is set while no worker is watching the cluster.
+	StaleSince *time.Time
+	Problem    string
+	Strays     []endpoint.Ref
+}
+
+// ClusterHealths returns the health of every cluster that ever had a worker, by name.
+func (s *Store) ClusterHealths(ctx context.Context) (map[string]ClusterHealth, error) {
+	rows, err := s.q.ClusterHealth(ctx)
+	healths := make(map[string]ClusterHealth, len(rows))
+	for _, c := range rows {
+		healths[c.Name] = ClusterHealth{StaleSince: unwatchedSince(c.UnreachableSince, &c.RenewedAt, c.LeaseLapsed), Problem: c.Problem, Strays: c.Strays}
+	}
+	return healths, wrap("read the clusters' health", err)
+}

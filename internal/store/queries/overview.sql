@@ -1,0 +1,34 @@
+-- name: ClusterHealth :many
+SELECT name, unreachable_since, renewed_at, (renewed_at < now() - interval '20 seconds')::boolean AS lease_lapsed, problem, strays FROM clusters;
+
+-- name: GetFacts :one
+SELECT facts FROM cluster_facts WHERE name = $1;
+
+-- name: SaveFacts :exec
+INSERT INTO cluster_facts (name, facts) VALUES ($1, $2)
+ON CONFLICT (name) DO UPDATE SET facts = excluded.facts WHERE cluster_facts.facts <> excluded.facts;
+
+-- name: CountEndpoints :many
+SELECT team, cluster, (spec ->> 'class')::text AS class, phase, count(*)::integer AS n,
+       count(*) FILTER (WHERE counts_public)::integer AS public, count(*) FILTER (WHERE counts_dedicated)::integer AS dedicated
+FROM endpoints WHERE phase NOT IN ('rejected', 'deleted') GROUP BY 1, 2, 3, 4;
+
+-- name: TimeToReady :many
+SELECT label, count(*)::integer AS n, percentile_cont(0.5) WITHIN GROUP (ORDER BY seconds)::float8 AS median,
+       percentile_cont(0.9) WITHIN GROUP (ORDER BY seconds)::float8 AS p90
+FROM (SELECT (cluster || '/' || (spec ->> 'class'))::text AS label,
+             extract(epoch FROM (status ->> 'readyAt')::timestamptz - (status ->> 'appliedAt')::timestamptz) AS seconds
+      FROM endpoints WHERE (status ->> 'readyAt')::timestamptz >= @since::timestamptz) t
+WHERE seconds IS NOT NULL GROUP BY 1 ORDER BY 1;
+
+-- name: ApprovalWait :many
+SELECT label, count(*)::integer AS n, percentile_cont(0.5) WITHIN GROUP (ORDER BY seconds)::float8 AS median,
+       percentile_cont(0.9) WITHIN GROUP (ORDER BY seconds)::float8 AS p90
+FROM (SELECT to_char(decided_at AT TIME ZONE 'UTC', 'YYYY-MM-DD')::text AS label, extract(epoch FROM decided_at - created_at) AS seconds
+      FROM requests WHERE decided_at >= @since::timestamptz AND state IN ('approved', 'rejected') AND decided_by_id <> '') t
+GROUP BY 1 ORDER BY 1;
+
+-- name: CommonFailures :many
+SELECT (status #>> '{diagnosis,code}')::text AS code, count(*)::integer AS n
+FROM endpoints WHERE phase IN ('stalled', 'failed', 'degraded', 'deleting') AND status #>> '{diagnosis,code}' IS NOT NULL
+GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10;
