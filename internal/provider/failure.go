@@ -1,11 +1,108 @@
 package provider
 
-import "github.com/portico-portal/portico/internal/endpoint"
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
 
 // Failure is one known failure: how to recognise it, and what to do.
 type Failure struct {
-	Code  string
-	Cause string
-	Fix   string
-	Owner endpoint.Owner
+	// Code is stable and kebab-case.
+	Code string
+
+	// Match holds fragments of the reason or message, any one of which identifies the failure. In a fragment, …
+	// stands for any text. Letter case counts only in a single word with a capital, such as AccessDenied, so that
+	// no object's name can pass for an error code.
+	Match []string
+	// Reasons identify the failure when they are the whole reason. They are for words too plain for Match.
+	Reasons []string
+	// Context is for wording that other programs use too. Unless the message is known to come from this
+	// controller, one of these fragments must appear as well.
+	Context []string
+	// Unless holds fragments that rule the failure out.
+	Unless []string
+
+	Cause, Fix string
+	// Detail adds a particular from the message to the cause.
+	Detail *Detail
+	Owner  endpoint.Owner
+	// Option names the option that holds the wrong value. On an endpoint, whoever set it is the owner.
+	Option string
+	// Remedy is offered to teams that may make the change.
+	Remedy *Remedy
+
+	// Check is the check that fails. Empty leaves that to the object that reported the message.
+	Check endpoint.CheckName
+	// Grace is how long a failure that usually passes by itself may last before it counts.
+	Grace time.Duration
+	// Harmless marks a warning that is no failure.
+	Harmless bool
+}
+
+// Detail is a sentence, in which $1 is the first group of Pattern. It is left out when Pattern does not match.
+type Detail struct {
+	Pattern  *regexp.Regexp
+	Sentence string
+}
+
+// Capture makes a Detail.
+func Capture(pattern, sentence string) *Detail {
+	return &Detail{Pattern: regexp.MustCompile(pattern), Sentence: sentence}
+}
+
+// Remedy is a change of options that fixes a failure. An unset value removes the option.
+type Remedy struct {
+	Label   string
+	Options endpoint.Options
+}
+
+// Report is a controller's reason and message, prepared for matching.
+type Report struct {
+	reason, text, lower string
+}
+
+// escapes undoes what logs, JSON and terminals do to a message.
+var escapes = strings.NewReplacer(`\"`, `"`, `\n`, " ", `\t`, " ", "’", "'", "‘", "'", "“", `"`, "”", `"`, "│", " ", "n''t", "n't")
+
+// NewReport prepares a message, which may have been wrapped or quoted on its way. The reason may be empty.
+func NewReport(reason, message string) Report {
+	text := strings.Join(strings.Fields(escapes.Replace(reason+" "+message)), " ")
+	return Report{reason: strings.TrimSpace(reason), text: text, lower: strings.ToLower(text)}
+}
+
+func (r Report) has(fragment string) bool {
+	if !strings.Contains(fragment, " ") && fragment != strings.ToLower(fragment) {
+		return strings.Contains(r.text, fragment)
+	}
+	rest := r.lower
+	for part := range strings.SplitSeq(strings.ToLower(fragment), "…") {
+		var found bool
+		if _, rest, found = strings.Cut(rest, strings.TrimSpace(part)); !found {
+			return false
+		}
+	}
+	return true
+}
+
+// Matches reports whether r shows this failure. own says that r comes from the failure's controller.
+func (f Failure) Matches(r Report, own bool) bool {
+	return (slices.ContainsFunc(f.Match, r.has) || slices.Contains(f.Reasons, r.reason)) &&
+		(own || len(f.Context) == 0 || slices.ContainsFunc(f.Context, r.has)) &&
+		!slices.ContainsFunc(f.Unless, r.has)
+}
+
+// Diagnose fills in the failure for a message.
+func (f Failure) Diagnose(evidence string) endpoint.Diagnosis {
+	d := endpoint.Diagnosis{Code: f.Code, Cause: f.Cause, Fix: f.Fix, Owner: f.Owner, Evidence: evidence}
+	if f.Detail != nil {
+		text := NewReport("", evidence).text
+		if at := f.Detail.Pattern.FindStringSubmatchIndex(text); at != nil {
+			d.Cause += " " + string(f.Detail.Pattern.ExpandString(nil, f.Detail.Sentence, text, at))
+		}
+	}
+	return d
 }

@@ -1,5 +1,34 @@
 package loadbalancer
 
-import "github.com/portico-portal/portico/internal/provider"
+import (
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+)
 
-var failures []provider.Failure
+var failures = []provider.Failure{
+	{
+		Code: "no-eligible-nodes", Owner: endpoint.OwnerPlatform,
+		Match: []string{"UnAvailableLoadBalancer", "no available nodes for LoadBalancer"},
+		Cause: "The load balancer has no eligible node to send traffic to.",
+		Fix:   "Get a node ready, and check for the label node.kubernetes.io/exclude-from-external-load-balancers.",
+	},
+	{
+		Code: "host-port-taken", Owner: endpoint.OwnerTeam,
+		Match: []string{"didn't have free ports"},
+		Cause: "k3s's ServiceLB binds each Service port as a host port on the nodes, and another Service has this one. The bundled Traefik " +
+			"holds 80 and 443.",
+		Fix: "Choose another port, or use an Ingress through Traefik.",
+	},
+	{
+		Code: "load-balancer-class-immutable", Owner: endpoint.OwnerTeam,
+		Match: []string{"loadBalancerClass … may not change once set"},
+		Cause: "A Service's loadBalancerClass is immutable while its type is LoadBalancer.",
+		Fix:   "Keep the class, or delete and recreate the Service, which gives it a new address.",
+	},
+	{
+		Code: "mixed-protocols", Owner: endpoint.OwnerTeam,
+		Match: []string{"cannot create an external load balancer with mix protocols", "LoadBalancerMixedProtocolNotSupported"},
+		Cause: "This cluster or load balancer does not support TCP and UDP mixed in one Service.",
+		Fix:   "Use a separate Service for each protocol.",
+	},
+}
