@@ -54,5 +54,6 @@ Client commands talk to the portal at PORTAL_URL with the token in PORTAL_TOKEN,
 	root.AddCommand(newRequestsCommand(), newApproveCommand(), newRejectCommand(), newRequestChangesCommand(), newWithdrawCommand())
 	root.AddCommand(newSchemaCommand(), newVersionCommand())
 	root.AddCommand(newLoginCommand(), newServeCommand(), newMigrateCommand(), newConfigCommand())
+	root.AddCommand(newExplainCommand())
 	return root
 }

@@ -113,6 +113,7 @@ type Status struct {
 	Drift     []Drift    `json:"drift,omitempty" doc:"Differences that have not been repaired."`
 	AppliedAt *time.Time `json:"appliedAt,omitempty" doc:"When this revision was written to the cluster."`
 	ReadyAt   *time.Time `json:"readyAt,omitempty" doc:"When this revision first became ready."`
+	Memo      string     `json:"memo,omitempty" doc:"Opaque. It records which events this status has taken into account."`
 }
 
 // NewStatus is the status before the worker has acted: the given approved check, and every other one waiting.

@@ -1,0 +1,194 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+)
+
+// shownNodes limits the addresses of a node port, which every node serves.
+const shownNodes = 3
+
+// published returns the endpoint's addresses, in an order that does not depend on the controller's.
+func (e *evaluation) published() []string {
+	addresses := []string{}
+	switch {
+	case e.main == nil:
+	case e.class.Gateway != nil:
+		if gateway := find(e.Related, e.gatewayRef()); gateway != nil {
+			for _, a := range view[liveStatus](gateway.Status).Addresses {
+				addresses = append(addresses, a.Value)
+			}
+		}
+	case e.class.Provider == providerNodePort:
+		for _, node := range e.nodes() {
+			for _, port := range e.nodePorts() {
+				addresses = append(addresses, net.JoinHostPort(node, port))
+			}
+		}
+	default:
+		for _, in := range view[liveStatus](e.main.Status).LoadBalancer.Ingress {
+			addresses = append(addresses, cmp.Or(in.IP, in.Hostname))
+		}
+	}
+	slices.Sort(addresses)
+	return slices.DeleteFunc(slices.Compact(addresses), func(a string) bool { return a == "" })
+}
+
+func (e *evaluation) nodes() []string {
+	nodes := slices.Sorted(slices.Values(e.Nodes))
+	return nodes[:min(len(nodes), shownNodes)]
+}
+
+func (e *evaluation) nodePorts() []string {
+	var ports []string
+	for _, p := range view[liveSpec](e.main.Spec).Ports {
+		if p.NodePort != 0 {
+			ports = append(ports, strconv.Itoa(int(p.NodePort)))
+		}
+	}
+	return slices.Compact(ports)
+}
+
+// hostsOfAddresses returns the addresses without node ports.
+func (e *evaluation) hostsOfAddresses() []string {
+	if e.class.Provider == providerNodePort {
+		return e.nodes()
+	}
+	return e.addresses
+}
+
+// addressIsNew reports whether the address has arrived since the last evaluation. The first one after a change
+// cannot tell, because approval has reset the status.
+func (e *evaluation) addressIsNew() bool {
+	return len(e.addresses) > 0 && !slices.Equal(e.addresses, e.prev.Addresses) && (e.fresh || e.prev.AppliedAt != nil)
+}
+
+func (e *evaluation) address(claimed outcome) outcome {
+	if o, ok := e.warned(endpoint.CheckAddress); ok {
+		if o.diagnosis != nil && len(e.addresses) > 0 && (!e.fresh || e.wasReady()) && !strings.HasPrefix(o.detail, failedUpdate) {
+			o.detail = failedUpdate + o.detail
+		}
+		return o
+	}
+	if e.class.Gateway != nil {
+		if o, ok := e.gatewayTrouble(); ok {
+			return o
+		}
+	}
+	if len(e.addresses) == 0 {
+		return e.noAddress(claimed)
+	}
+	if o, ok := e.wrongAddress(); ok {
+		return o
+	}
+	if o, ok := e.unfinished(); ok {
+		return o
+	}
+	return passed("Published at %s.", list(e.addresses))
+}
+
+const failedUpdate = "The update failed, so the address still has the previous settings: "
+
+func (e *evaluation) noAddress(claimed outcome) outcome {
+	const detail = "Waiting for an address."
+	switch {
+	case e.class.Provider == providerNodePort:
+		return passed("Every node serves port %s. The portal cannot see the nodes' addresses.", list(e.nodePorts()))
+	case e.class.NoAddress:
+		return skipped("This class's controller publishes no address.")
+	case claimed.state != endpoint.StatePassed:
+		return waiting(detail)
+	case e.wasReady():
+		return e.failed(addressLost, fmt.Sprintf("%s no longer has an address.", e.main.Ref()))
+	default:
+		within := e.traits.AddressWithin
+		return e.await(e.since.Add(within), detail, noAddress, fmt.Sprintf("%s has had no address for %s.", e.main.Ref(), duration(within)))
+	}
+}
+
+// wrongAddress compares the address with what was approved.
+func (e *evaluation) wrongAddress() (outcome, bool) {
+	var failure provider.Failure
+	var evidence string
+	if want := e.Plan.WantAddress; want != "" {
+		if slices.ContainsFunc(e.addresses, func(a string) bool { return sameAddress(a, want) }) {
+			return outcome{}, false
+		}
+		failure, evidence = addressMismatch, fmt.Sprintf("Requested %s, but the controller published %s.", want, list(e.addresses))
+	} else {
+		i := slices.IndexFunc(e.addresses, func(a string) bool {
+			return !slices.Contains([]endpoint.Exposure{"", e.Spec.Exposure}, e.exposureOf(a))
+		})
+		if i < 0 {
+			return outcome{}, false
+		}
+		failure = exposureMismatch
+		evidence = fmt.Sprintf("Approved as %s, but %s is %s.", e.Spec.Exposure, e.addresses[i], e.exposureOf(e.addresses[i]))
+	}
+	// After a change the old address stays until the controller has finished, and a little longer.
+	done := e.events.last(successReasons...)
+	if e.fresh || e.addressIsNew() || e.prev.Check(endpoint.CheckAddress).Detail == evidence ||
+		!done.IsZero() && e.past(latest(done, e.appliedAt).Add(settleTime)) {
+		return e.failed(failure, evidence), true
+	}
+	return e.await(e.since.Add(e.traits.AddressWithin), "Waiting for the previous address to be replaced.", failure, evidence), true
+}
+
+// unfinished reports work that is still going on behind an address.
+func (e *evaluation) unfinished() (outcome, bool) {
+	if e.passedBefore(endpoint.CheckAddress) && (e.fresh || e.wasReady()) {
+		return outcome{}, false
+	}
+	deadline := e.since.Add(e.traits.AddressWithin)
+	allocated, announced := !e.events.last("IPAllocated").IsZero(), !e.events.last("nodeAssigned").IsZero()
+	if e.class.Provider == providerMetalLB && allocated && !announced && !e.answered() {
+		return e.await(deadline, "Waiting for a node to announce the address.", notAnnounced, "IPAllocated was not followed by nodeAssigned."), true
+	}
+	started, done := !e.events.last("EnsuringLoadBalancer").IsZero(), !e.events.last(successReasons...).IsZero()
+	if !e.fresh && started && !done && !e.addressIsNew() && !e.quietOnChange() {
+		return e.await(deadline, "The controller is updating the load balancer.", changeNotPickedUp, "EnsuringLoadBalancer was not followed by a result."), true
+	}
+	return outcome{}, false
+}
+
+func sameAddress(a, b string) bool {
+	x, errX := netip.ParseAddr(a)
+	y, errY := netip.ParseAddr(b)
+	return a == b || errX == nil && errY == nil && x.Unmap() == y.Unmap()
+}
+
+// privateRanges are those that clouds allow in a private network beside RFC 1918's.
+var privateRanges = []netip.Prefix{
+	netip.MustParsePrefix("100.64.0.0/10"), netip.MustParsePrefix("198.18.0.0/15"), netip.MustParsePrefix("240.0.0.0/4"),
+}
+
+// exposureOf reads the exposure from a cloud's address. It is empty where the address does not tell.
+func (e *evaluation) exposureOf(address string) endpoint.Exposure {
+	if !e.traits.RendersExposure || e.class.Provider == providerLoadBalancer {
+		return ""
+	}
+	// ALBs and Classic load balancers show their scheme in their name. An NLB's has to be resolved.
+	if strings.Contains(address, ".elb.amazonaws.com") {
+		if strings.HasPrefix(address, "internal-") {
+			return endpoint.Internal
+		}
+		return endpoint.Public
+	}
+	for _, a := range append([]string{address}, e.DNS[address].Addresses...) {
+		if ip, err := netip.ParseAddr(a); err == nil && ip.Is4() && !ip.IsLoopback() {
+			if ip.IsPrivate() || slices.ContainsFunc(privateRanges, func(p netip.Prefix) bool { return p.Contains(ip) }) {
+				return endpoint.Internal
+			}
+			return endpoint.Public
+		}
+	}
+	return ""
+}

@@ -1,0 +1,63 @@
+package diagnose
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+func (e *evaluation) backends() outcome {
+	if o, ok := e.warned(endpoint.CheckBackends); ok {
+		return o
+	}
+	if refs, ok := e.routeConditions("ResolvedRefs").first(condition.isFalse); ok {
+		return e.conditionFailed(e.class.Provider, refs)
+	}
+	var ready, empty []string
+	for _, name := range slices.DeleteFunc(BackendServices(e.Spec), e.needsNoPods) {
+		switch n, counted := e.Backends[name]; {
+		case !counted:
+			return e.previous(endpoint.CheckBackends, skipped("The portal cannot count the backends of %s.", name))
+		case n == 0:
+			empty = append(empty, name)
+		default:
+			ready = append(ready, fmt.Sprintf("%d behind %s", n, name))
+		}
+	}
+	switch {
+	case len(empty) > 0 && len(e.Spec.Ports) > 0: // The Service is new, and Kubernetes has yet to find its pods.
+		return e.await(e.since.Add(lagTime), "Waiting for ready backends.", noBackends, fmt.Sprintf("Service %s selects no ready pod.", list(empty)))
+	case len(empty) > 0:
+		return e.failed(noBackends, fmt.Sprintf("No ready backend behind %s.", list(empty)))
+	case len(ready) == 0:
+		return skipped("No route leads to pods.")
+	case e.unhealthyOnGKE():
+		return e.await(e.readyBy(), "Waiting for the load balancer's health checks.", unhealthyBackends, "GKE reports a backend service as UNHEALTHY.")
+	default:
+		return passed("Ready: %s.", list(ready))
+	}
+}
+
+// needsNoPods reports whether a Service is only a name for something outside, or is given no traffic.
+func (e *evaluation) needsNoPods(name string) bool {
+	if len(e.Spec.Ports) > 0 {
+		return false
+	}
+	if slices.ContainsFunc(e.Plan.Backing, func(s endpoint.Service) bool { return s.Name == name && s.Type == "ExternalName" }) {
+		return true
+	}
+	return !slices.ContainsFunc(e.Spec.Routes, func(r endpoint.Route) bool {
+		return slices.ContainsFunc(r.Targets(), func(b endpoint.Backend) bool {
+			return b.Service == name && (b.Weight == nil || *b.Weight > 0)
+		})
+	})
+}
+
+// unhealthyOnGKE reads the only view of a cloud's health checks that an Ingress carries.
+func (e *evaluation) unhealthyOnGKE() bool {
+	health := view[map[string]string](json.RawMessage(e.main.Metadata.Annotations["ingress.kubernetes.io/backends"]))
+	return slices.Contains(slices.Collect(maps.Values(health)), "UNHEALTHY")
+}

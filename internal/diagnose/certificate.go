@@ -1,0 +1,84 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+func (e *evaluation) certificate() outcome {
+	tls := e.Spec.TLS
+	issued := tls != nil && tls.Issuer != ""
+	certificates := e.ofKind("Certificate")
+	if issued && len(certificates) > 0 {
+		return e.issued(certificates[0])
+	}
+	if o, ok := e.warned(endpoint.CheckCertificate); ok {
+		return o
+	}
+	switch managed := e.ofKind("ManagedCertificate"); {
+	case len(managed) > 0:
+		return e.managed(managed[0])
+	case issued && !e.canRead("Certificate"):
+		return skipped("The portal may not read Certificates.")
+	case issued:
+		return e.await(e.readyBy(), "Waiting for cert-manager to create the Certificate.", certificateNotIssued, "There is no Certificate for the endpoint's Secret.")
+	case tls != nil:
+		return skipped("The certificate is in the Secret %s, which the portal never reads.", tls.Secret)
+	case e.Plan.HTTPS:
+		return skipped("The load balancer holds the certificate.")
+	default:
+		return skipped("The endpoint has no certificate of its own.")
+	}
+}
+
+// issued follows cert-manager's chain from its far end, where the cause of a failure is.
+func (e *evaluation) issued(certificate endpoint.Live) outcome {
+	found := view[liveStatus](certificate.Status).Conditions
+	ready, issuing := found.get("Ready"), found.get("Issuing")
+	if ready.isTrue() && (!ready.outdated(&certificate) || e.wasReady()) {
+		return passed("%s is issued.", certificate.Ref())
+	}
+	for _, challenge := range e.ofKind("Challenge") {
+		status := view[liveStatus](challenge.Status)
+		f := lookUp(sourceCertManager, status.State, status.Reason)
+		switch {
+		case status.State == "invalid" || status.State == "errored" || status.State == "expired":
+			return e.reported(f, cmp.Or(status.Reason, "The challenge is "+status.State+"."))
+		case status.State != "valid" && f.Code != endpoint.CodeUnknown:
+			return e.conditionFailed(sourceCertManager, condition{Message: status.Reason, Since: challenge.CreatedAt})
+		}
+	}
+	suspects := conditions{issuing, ready}
+	if requests := e.ofKind("CertificateRequest"); len(requests) > 0 {
+		suspects = append(conditions{view[liveStatus](requests[0].Status).Conditions.get("Ready")}, suspects...)
+	}
+	for _, c := range suspects {
+		// False is also how cert-manager says "not yet", so an unknown message counts only with a reason that says so.
+		if c.Status == "False" && !c.outdated(&certificate) &&
+			(c.Reason == "Failed" || lookUp(sourceCertManager, c.Reason, c.Message).Code != endpoint.CodeUnknown) {
+			return e.conditionFailed(sourceCertManager, c)
+		}
+	}
+	return e.await(e.readyBy(), fmt.Sprintf("Waiting for %s to be issued.", certificate.Ref()), certificateNotIssued,
+		cmp.Or(ready.text(), fmt.Sprintf("%s has no Ready condition.", certificate.Ref())))
+}
+
+// managed reads a Google-managed certificate. Its domains are not visible until the load balancer serves them, so
+// that is a failure only at the deadline.
+func (e *evaluation) managed(certificate endpoint.Live) outcome {
+	status := view[liveStatus](certificate.Status)
+	if status.CertificateStatus == "Active" {
+		return passed("%s is active.", certificate.Ref())
+	}
+	failure, evidence := certificateNotIssued, fmt.Sprintf("%s is not active.", certificate.Ref())
+	for _, d := range status.DomainStatus {
+		if strings.HasPrefix(d.Status, "Failed") {
+			evidence = d.Domain + ": " + d.Status
+			failure = lookUp(e.class.Provider, "", evidence)
+		}
+	}
+	return e.await(e.readyBy(), fmt.Sprintf("Waiting for Google to issue %s, which can take an hour.", certificate.Ref()), failure, evidence)
+}

@@ -1,0 +1,65 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+func (e *evaluation) claimed() outcome {
+	switch {
+	case e.class.Gateway != nil:
+		return e.routeAccepted()
+	case e.class.Provider == providerNodePort:
+		return passed("Kubernetes serves node ports itself.")
+	case e.passedBefore(endpoint.CheckClaimed):
+		return e.previous(endpoint.CheckClaimed, outcome{})
+	}
+	if o, ok := e.pickedUp(); ok {
+		return o
+	}
+	within := e.traits.ClaimWithin
+	const detail = "Waiting for a controller to pick it up."
+	if !e.fresh && (e.events.earlier || len(e.addresses) > 0 || len(e.controllerFinalizers()) > 0) {
+		return e.await(e.since.Add(within), "Waiting for the controller to pick up the change.", changeNotPickedUp,
+			fmt.Sprintf("%s has had no event within %s of the change.", e.main.Ref(), duration(within)))
+	}
+	failure := notClaimed
+	if e.class.Provider == providerLoadBalancer {
+		failure = noLoadBalancer
+	}
+	return e.await(e.since.Add(within), detail, failure,
+		fmt.Sprintf("%s has had no event, finalizer or address within %s of being written.", e.main.Ref(), duration(within)))
+}
+
+// pickedUp looks for a sign that a controller has seen this revision.
+func (e *evaluation) pickedUp() (outcome, bool) {
+	if answers := e.events.answers; len(answers) > 0 {
+		first := slices.MinFunc(answers, func(a, b endpoint.Event) int { return a.LastAt.Compare(b.LastAt) })
+		return passed("The controller reported %s.", first.Reason), true
+	}
+	if finalizers := e.controllerFinalizers(); e.fresh && len(finalizers) > 0 {
+		return passed("The controller added the finalizer %s.", finalizers[0]), true
+	}
+	if e.addressIsNew() || e.fresh && len(e.addresses) > 0 {
+		return passed("The controller published an address."), true
+	}
+	if e.quietOnChange() && (len(e.addresses) > 0 || e.class.NoAddress) && e.settled() {
+		return passed("This controller does not acknowledge changes, and has had %s to load this one.", duration(settleTime)), true
+	}
+	return outcome{}, false
+}
+
+// quietOnChange reports whether silence after a write is normal. MetalLB speaks only when an address changes,
+// nothing is known of a generic implementation, and an adoption changes nothing that a controller reads.
+func (e *evaluation) quietOnChange() bool {
+	return e.traits.Silent || e.class.NoAddress || e.Kind == endpoint.KindAdopt ||
+		e.class.Provider == providerMetalLB || e.class.Provider == providerLoadBalancer
+}
+
+// controllerFinalizers leaves out the garbage collector's, which have no domain.
+func (e *evaluation) controllerFinalizers() []string {
+	return slices.DeleteFunc(slices.Clone(e.main.Finalizers), func(f string) bool { return !strings.Contains(f, "/") })
+}

@@ -1,0 +1,113 @@
+package diagnose
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// concrete returns a name that a host, which may be a wildcard, matches.
+func concrete(host string) string { return strings.Replace(host, "*", "portico-check", 1) }
+
+func isName(address string) bool {
+	_, err := netip.ParseAddr(address)
+	return err != nil
+}
+
+// dns holds an endpoint back only when the portal publishes its records. Otherwise a missing record is skipped,
+// with the record to create.
+func (e *evaluation) dns() outcome {
+	targets, managed := e.hostsOfAddresses(), e.Spec.PublishesDNS()
+	if !e.class.SkipDNSCheck && len(targets) > 0 {
+		for _, name := range slices.Concat(e.Spec.Hosts, targets) {
+			if isName(name) {
+				e.result.Resolve = append(e.result.Resolve, concrete(name))
+			}
+		}
+	}
+	switch {
+	case len(e.Spec.Hosts) == 0 && e.Plan.DNSName != "":
+		return skipped("The cloud publishes %s.", e.Plan.DNSName)
+	case len(e.Spec.Hosts) == 0:
+		return skipped("The endpoint has no host name.")
+	case len(targets) == 0 && managed && !e.addressless() && !e.class.SkipDNSCheck:
+		return waiting("external-dns publishes the hosts once there is an address.")
+	case len(targets) == 0:
+		return skipped("There is no address for a record to point at.")
+	case e.class.SkipDNSCheck && managed:
+		return skipped("Not checked for this class. external-dns publishes %s.", records(e.Spec.Hosts, targets))
+	case e.class.SkipDNSCheck:
+		return skipped("Not checked for this class. Create %s.", records(e.Spec.Hosts, targets))
+	}
+
+	wrong, known := e.misdirected(targets)
+	if known && len(wrong) == 0 {
+		return passed("DNS points %s at the endpoint.", list(e.Spec.Hosts))
+	}
+	if !managed {
+		o := skipped("The portal does not manage DNS here. Create %s.", records(wrong, targets))
+		if last := e.prev.Check(endpoint.CheckDNS); !known && last.State != endpoint.StateWaiting && !e.addressIsNew() {
+			o.state, o.detail = last.State, last.Detail
+		}
+		return o
+	}
+	if o, ok := e.warned(endpoint.CheckDNS); ok {
+		return o
+	}
+	detail := fmt.Sprintf("Waiting for external-dns to publish %s.", records(wrong, targets))
+	if !known && (e.prev.Check(endpoint.CheckDNS).State != endpoint.StateWaiting || !e.lookupFailed()) {
+		return e.previous(endpoint.CheckDNS, waiting("%s", detail))
+	}
+	return e.await(e.readyBy(), detail, dnsNotPublished, fmt.Sprintf("DNS lacks %s.", records(wrong, targets)))
+}
+
+func (e *evaluation) lookupFailed() bool {
+	return slices.ContainsFunc(e.result.Resolve, func(name string) bool { return e.DNS[name].Err != "" })
+}
+
+// misdirected returns the hosts that do not resolve to a target, and whether every name has had an answer.
+func (e *evaluation) misdirected(targets []string) (wrong []string, known bool) {
+	known = !e.lookupFailed() && !slices.ContainsFunc(e.result.Resolve, func(name string) bool {
+		_, ok := e.DNS[name]
+		return !ok
+	})
+	// Every node serves a node port, not only those that are shown.
+	want := slices.Concat(targets, e.Nodes)
+	for _, target := range targets {
+		want = append(want, e.DNS[target].Addresses...)
+	}
+	for _, host := range e.Spec.Hosts {
+		if !slices.ContainsFunc(e.DNS[concrete(host)].Addresses, func(a string) bool { return slices.Contains(want, a) }) {
+			wrong = append(wrong, host)
+		}
+	}
+	if !known {
+		wrong = e.Spec.Hosts
+	}
+	return wrong, known
+}
+
+// records describes the DNS records that point hosts at targets.
+func records(hosts, targets []string) string {
+	if i := slices.IndexFunc(targets, isName); i >= 0 {
+		return fmt.Sprintf("a CNAME record for %s pointing at %s", list(hosts), targets[i])
+	}
+	var v4, v6, parts []string
+	for _, target := range targets {
+		if strings.Contains(target, ":") {
+			v6 = append(v6, target)
+		} else {
+			v4 = append(v4, target)
+		}
+	}
+	if len(v4) > 0 {
+		parts = append(parts, fmt.Sprintf("an A record for %s pointing at %s", list(hosts), list(v4)))
+	}
+	if len(v6) > 0 {
+		parts = append(parts, fmt.Sprintf("an AAAA record for %s pointing at %s", list(hosts), list(v6)))
+	}
+	return strings.Join(parts, ", and ")
+}

@@ -1,0 +1,70 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// ending fills in the checks of a deletion or a release, in which only applied has anything to say.
+func (e *evaluation) ending(found map[endpoint.CheckName]outcome) endpoint.Phase {
+	for _, name := range endpoint.CheckNames()[1:] {
+		found[name] = skipped("The endpoint has ended.")
+	}
+	if e.Apply.State != ApplyDone || len(e.Objects) > 0 && e.Kind != endpoint.KindRelease {
+		found[endpoint.CheckApplied] = e.removal()
+		return endpoint.Deleting
+	}
+	switch {
+	case e.Kind == endpoint.KindRelease:
+		found[endpoint.CheckApplied] = passed("The objects keep running, and are no longer the portal's.")
+	case e.Plan.KeepService:
+		found[endpoint.CheckApplied] = passed("The Service is now a ClusterIP one, and no longer the portal's.")
+	default:
+		found[endpoint.CheckApplied] = passed("The objects are gone.")
+	}
+	e.result.Status.Addresses, e.result.Status.Drift = []string{}, nil
+	return endpoint.Deleted
+}
+
+func (e *evaluation) removal() outcome {
+	if o, ok := e.applyTrouble(); ok {
+		return o
+	}
+	held := slices.DeleteFunc(slices.Clone(e.Objects), func(o endpoint.Live) bool { return o.DeletedAt == nil || len(o.Finalizers) == 0 })
+	if len(held) == 0 {
+		return waiting("Removing the objects.")
+	}
+	object := slices.MinFunc(held, func(a, b endpoint.Live) int { return cmp.Compare(a.Ref().String(), b.Ref().String()) })
+	if w, ok := e.warningSince(*object.DeletedAt); ok {
+		return e.reportedSince(w.FirstAt, w.failure, w.Message)
+	}
+	evidence := fmt.Sprintf("%s is held by the finalizer %s.", object.Ref(), list(object.Finalizers))
+	// A terminating Ingress gets no events, so the protection has to be read from the object.
+	protects := func(value string) bool { return strings.Contains(value, "deletion_protection.enabled=true") }
+	if slices.ContainsFunc(slices.Collect(maps.Values(object.Metadata.Annotations)), protects) && e.past(object.DeletedAt.Add(settleTime)) {
+		return e.failed(lookUp(e.class.Provider, "", "deletion_protection is enabled"), evidence)
+	}
+	if e.past(object.DeletedAt.Add(max(e.traits.ClaimWithin, lagTime))) {
+		return e.failed(deletionHeld, evidence)
+	}
+	return waiting("%s", evidence)
+}
+
+// warningSince returns the newest failure reported on the endpoint's objects from a moment on.
+func (e *evaluation) warningSince(t time.Time) (newest warning, found bool) {
+	for _, ev := range e.Events {
+		if !e.concerns(ev) || ev.LastAt.Before(t) {
+			continue
+		}
+		if w, bad := e.asWarning(ev); bad && !w.failure.Harmless && cmp.Or(w.LastAt.Compare(newest.LastAt), cmp.Compare(w.Key, newest.Key)) > 0 {
+			newest, found = w, true
+		}
+	}
+	return newest, found
+}

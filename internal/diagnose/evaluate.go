@@ -1,0 +1,209 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/registry"
+)
+
+const (
+	// settleTime is how long a controller is given to act on a change where nothing can show that it has.
+	settleTime = 2 * time.Second
+	// lagTime is how long caches, and Kubernetes' own controllers, may take to catch up with a write.
+	lagTime = 10 * time.Second
+)
+
+// evaluation is one run of Evaluate: the input, and what has been worked out from it so far.
+type evaluation struct {
+	Input
+	class   endpoint.Class
+	traits  provider.Traits
+	options []provider.Option
+	// prev is the stored status if it describes this revision, and otherwise empty.
+	prev endpoint.Status
+	main *endpoint.Live
+	// appliedAt is zero until the revision is written. Deadlines count from since, which is later if the main
+	// object has been made again.
+	appliedAt, since time.Time
+	// fresh is set when the main object was made for this revision, so that all it shows is about this revision.
+	fresh     bool
+	addresses []string
+	events    eventLog
+	result    Result
+}
+
+// Evaluate works out an endpoint's status. Given the same evidence it returns the same status at any later time,
+// until Result.Next.
+func Evaluate(in Input) Result {
+	e := newEvaluation(in)
+	e.result.Status = endpoint.Status{Revision: in.Revision, Addresses: e.addresses, Drift: in.Drift, ReadyAt: e.prev.ReadyAt}
+	if !e.appliedAt.IsZero() {
+		e.result.Status.AppliedAt = &e.appliedAt
+	}
+	found := map[endpoint.CheckName]outcome{endpoint.CheckApproved: e.approved()}
+	if in.Kind.Ends() {
+		e.conclude(found, e.ending(found))
+		return e.result
+	}
+	found[endpoint.CheckApplied] = e.applied()
+	if e.main != nil && !e.appliedAt.IsZero() {
+		e.result.Probe, _ = e.probeTarget()
+		e.events = e.readEvents()
+		claimed := e.claimed()
+		found[endpoint.CheckClaimed] = claimed
+		found[endpoint.CheckAddress] = e.address(claimed)
+		found[endpoint.CheckBackends] = e.backends()
+		found[endpoint.CheckCertificate] = e.certificate()
+		found[endpoint.CheckDNS] = e.dns()
+		found[endpoint.CheckReachable] = e.reachable()
+		e.result.Status.Memo = e.events.memo.String()
+	}
+	e.conclude(found, e.phase(found))
+	return e.result
+}
+
+func newEvaluation(in Input) *evaluation {
+	e := &evaluation{Input: in, class: in.Plan.Class}
+	if p, ok := registry.Get(e.class.Provider); ok {
+		e.traits, e.options = p.Traits(e.class), p.Options()
+	}
+	if in.Previous.Revision == in.Revision {
+		e.prev = in.Previous
+	}
+	switch {
+	case e.prev.AppliedAt != nil:
+		e.appliedAt = *e.prev.AppliedAt
+	case in.Apply.State == ApplyDone:
+		e.appliedAt = stamp(cmp.Or(in.Apply.At, in.Now))
+	}
+	e.since = e.appliedAt
+	if len(in.Plan.Objects) > 0 {
+		e.main = find(in.Objects, in.Plan.Objects[0].Ref())
+	}
+	if e.main != nil {
+		e.fresh = in.Kind == endpoint.KindCreate || e.main.CreatedAt.After(e.appliedAt)
+		e.since = latest(e.appliedAt, e.main.CreatedAt)
+	}
+	e.addresses = e.published()
+	return e
+}
+
+func (e *evaluation) approved() outcome {
+	return passed("%s", cmp.Or(e.Approval, e.prev.Check(endpoint.CheckApproved).Detail, fmt.Sprintf("Revision %d is approved.", e.Revision)))
+}
+
+func (e *evaluation) applied() outcome {
+	if o, ok := e.applyTrouble(); ok {
+		return o
+	}
+	if e.appliedAt.IsZero() {
+		return waiting("Writing to the cluster.")
+	}
+	var names []string
+	for _, o := range e.Plan.Objects {
+		if find(e.Objects, o.Ref()) == nil {
+			return e.await(e.since.Add(lagTime), fmt.Sprintf("Waiting to see %s.", o.Ref()), objectMissing, fmt.Sprintf("%s does not exist.", o.Ref()))
+		}
+		names = append(names, o.Ref().String())
+	}
+	if len(e.Drift) > 0 {
+		return passed("Wrote %s, but the cluster has drifted from that.", list(names))
+	}
+	return passed("Wrote %s.", list(names))
+}
+
+// applyTrouble describes a write or a delete that did not go through.
+func (e *evaluation) applyTrouble() (outcome, bool) {
+	switch a := e.Apply; a.State {
+	case ApplyForeign:
+		return e.failed(nameTaken, cmp.Or(a.Message, fmt.Sprintf("%s exists and is not the portal's.", a.Object))), true
+	case ApplyHeld:
+		return e.failed(applyHeld, a.Message), true
+	case ApplyRefused:
+		return e.reported(lookUp(e.class.Provider, "", a.Message), a.Message), true
+	case ApplyRetrying:
+		f := lookUp(e.class.Provider, "", a.Message)
+		mayPass := f.Code == endpoint.CodeUnknown || f.Harmless || f.Grace > 0
+		if !mayPass || e.prev.Check(endpoint.CheckApplied).State == endpoint.StateFailed || e.past(cmp.Or(a.At, e.Now).Add(lagTime)) {
+			return e.reported(f, a.Message), true
+		}
+		return waiting("Retrying: %s", Redact(a.Message, e.Spec.Namespace)), !e.wasReady()
+	default:
+		return outcome{}, false
+	}
+}
+
+func (e *evaluation) phase(found map[endpoint.CheckName]outcome) endpoint.Phase {
+	some := func(state endpoint.CheckState) bool {
+		return slices.ContainsFunc(endpoint.CheckNames(), func(name endpoint.CheckName) bool { return stateOf(found[name]) == state })
+	}
+	switch {
+	case !some(endpoint.StateFailed) && !some(endpoint.StateWaiting):
+		return endpoint.Ready
+	case e.wasReady():
+		return endpoint.Degraded
+	case e.Apply.State == ApplyRefused || e.Apply.State == ApplyForeign:
+		return endpoint.Failed
+	case some(endpoint.StateFailed):
+		return endpoint.Stalled
+	case e.appliedAt.IsZero():
+		return endpoint.Applying
+	default:
+		return endpoint.Provisioning
+	}
+}
+
+// conclude lists the checks and picks the diagnosis: the first that a controller reported, since a missed
+// deadline is usually only its effect, or else the first of any kind.
+func (e *evaluation) conclude(found map[endpoint.CheckName]outcome, phase endpoint.Phase) {
+	s := &e.result.Status
+	s.Phase = phase
+	var chosen outcome
+	for _, name := range endpoint.CheckNames() {
+		o := found[name]
+		s.Checks = append(s.Checks, endpoint.Check{Name: name, State: stateOf(o), Detail: o.detail})
+		if o.diagnosis != nil && (chosen.diagnosis == nil || o.reported && !chosen.reported) {
+			chosen = o
+		}
+	}
+	s.Diagnosis = chosen.diagnosis
+	if phase == endpoint.Degraded && s.Diagnosis == nil {
+		s.Diagnosis = e.prev.Diagnosis // It is on its way back, and the last cause stands until it is ready.
+	}
+	if phase == endpoint.Ready && s.ReadyAt == nil {
+		s.ReadyAt = new(stamp(e.Now))
+	}
+}
+
+func (e *evaluation) wasReady() bool { return e.prev.ReadyAt != nil }
+
+// past reports whether a moment has come and, if not, asks to be evaluated again then.
+func (e *evaluation) past(t time.Time) bool {
+	if !e.Now.Before(t) {
+		return true
+	}
+	if e.result.Next.IsZero() || t.Before(e.result.Next) {
+		e.result.Next = t
+	}
+	return false
+}
+
+// readyBy is the deadline of the checks that follow the address.
+func (e *evaluation) readyBy() time.Time {
+	return e.since.Add(max(e.traits.ReadyWithin, e.traits.AddressWithin))
+}
+
+// stamp gives a time the form in which it comes back from storage, so that statuses compare equal.
+func stamp(t time.Time) time.Time { return t.UTC().Truncate(time.Microsecond) }
+
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,132 @@
+package diagnose
+
+import (
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+)
+
+// The failures that no controller reports. The checks find them by comparing, or by waiting.
+var (
+	noLoadBalancer = provider.Failure{
+		Code: "no-load-balancer", Owner: endpoint.OwnerPlatform,
+		Cause: "Nothing has picked up the Service: no controller on this cluster implements LoadBalancer Services, so its address stays pending.",
+		Fix: "Switch to a NodePort Service, or have the platform team install a load balancer implementation such as MetalLB. On " +
+			"minikube, minikube tunnel also works. The endpoint turns ready by itself once an address arrives.",
+	}
+	notClaimed = provider.Failure{
+		Code: "not-claimed", Owner: endpoint.OwnerPlatform,
+		Cause: "No controller has picked up the object. None is running for its class, or the one that is does not watch this namespace or " +
+			"report status.",
+		Fix: "Check that the class's controller is running and serves this class. If it works but publishes no address, turn its status " +
+			"publishing on, or set noAddress on the class.",
+	}
+	changeNotPickedUp = provider.Failure{
+		Code: "change-not-picked-up", Owner: endpoint.OwnerPlatform,
+		Cause: "The controller has not reacted to the change, so the load balancer probably still has the previous settings.",
+		Fix:   "Check that the controller is running, and read its log.",
+	}
+	noAddress = provider.Failure{
+		Code: "no-address", Owner: endpoint.OwnerPlatform,
+		Cause: "The controller picked up the object, but has neither published an address nor reported an error.",
+		Fix:   "Read the controller's log. An ingress controller copies the address of its own LoadBalancer Service, so check that this has one.",
+	}
+	addressLost = provider.Failure{
+		Code: "address-lost", Owner: endpoint.OwnerPlatform,
+		Cause: "The endpoint had an address, and the controller has withdrawn it.",
+		Fix:   "Check that the controller is running and that the load balancer still exists.",
+	}
+	addressMismatch = provider.Failure{
+		Code: "address-mismatch", Owner: endpoint.OwnerTeam,
+		Cause: "The load balancer was given a different address from the static one that was requested, so DNS records for that one lead nowhere.",
+		Fix:   "Check that the static address exists, is free, and is in the right region, resource group or pool.",
+	}
+	exposureMismatch = provider.Failure{
+		Code: "exposure-mismatch", Owner: endpoint.OwnerPlatform,
+		Cause: "The load balancer's exposure differs from the approved one. A class setting overrides the scheme, another controller took " +
+			"the object, or the controller cannot change an existing load balancer.",
+		Fix: "Check the IngressClassParams and which controller owns the object, then recreate the load balancer. Treat an internal " +
+			"endpoint with a public address as exposed.",
+	}
+	notAnnounced = provider.Failure{
+		Code: "not-announced", Owner: endpoint.OwnerPlatform,
+		Cause: "MetalLB assigned an address, but no node announces it, so no traffic can arrive.",
+		Fix: "Add an L2Advertisement or BGPAdvertisement for the pool, and check the speakers and the node label " +
+			"node.kubernetes.io/exclude-from-external-load-balancers.",
+	}
+	gatewayMissing = provider.Failure{
+		Code: "gateway-missing", Owner: endpoint.OwnerPlatform,
+		Cause: "The Gateway that the class names does not exist, so no controller will ever accept the route.",
+		Fix:   "Create the Gateway, or correct the class.",
+	}
+	noBackends = provider.Failure{
+		Code: "no-ready-backends", Owner: endpoint.OwnerTeam,
+		Cause: "A backend Service has no ready pods, so traffic has nowhere to go.",
+		Fix:   "Check that the Service exists, that its selector matches running pods, and that they pass their readiness probes.",
+	}
+	unhealthyBackends = provider.Failure{
+		Code: "unhealthy-backends", Owner: endpoint.OwnerTeam,
+		Cause: "The load balancer's health check fails on the backends, though their pods are ready.",
+		Fix:   "Make the health-check path answer 200, or set another through a BackendConfig or the readiness probe.",
+	}
+	certificateNotIssued = provider.Failure{
+		Code: "certificate-not-issued", Owner: endpoint.OwnerPlatform,
+		Cause: "The certificate has not been issued in time, and no error has been reported.",
+		Fix: "Check that cert-manager is running, and that no other Certificate has the Secret's name. For a managed certificate, check " +
+			"that DNS points at the address.",
+	}
+	dnsNotPublished = provider.Failure{
+		Code: "dns-not-published", Owner: endpoint.OwnerPlatform,
+		Cause: "The host does not resolve to the endpoint's address, though external-dns should have published it.",
+		Fix:   "Check that external-dns is running, manages the zone, watches this kind of object, and reads the class's annotation prefix.",
+	}
+	unreachable = provider.Failure{
+		Code: "unreachable", Owner: endpoint.OwnerPlatform,
+		Cause: "The address is published, but does not answer.",
+		Fix: "Check firewalls and security groups on the way, and that the load balancer's health checks pass. If the portal cannot " +
+			"reach this network, turn off the class's probe.",
+	}
+	azureHealthProbe = provider.Failure{
+		Code: "azure-health-probe", Owner: endpoint.OwnerPlatform,
+		Cause: "The address is published, but does not answer. Azure probes / on a port whose appProtocol is http or https, and takes out " +
+			"every node that does not answer 200.",
+		Fix: "Set the health probe's request path to one that answers 200, such as /healthz for ingress-nginx. Otherwise check the " +
+			"network security group.",
+	}
+	routeNotServed = provider.Failure{
+		Code: "route-not-served", Owner: endpoint.OwnerPlatform,
+		Cause: "The controller answers with its default reply, so it has not loaded this route.",
+		Fix:   "Read the controller's log, and check that the class's probe port is the one that serves this host.",
+	}
+	backendError = provider.Failure{
+		Code: "backend-error", Owner: endpoint.OwnerTeam,
+		Cause: "The route is served, but requests end in a server error.",
+		Fix:   "Read the application's log, and check that the Service's targetPort and protocol are those that the pods listen on.",
+	}
+	objectMissing = provider.Failure{
+		Code: "object-missing", Owner: endpoint.OwnerPlatform,
+		Cause: "One of the endpoint's objects has been deleted from the cluster, and has not been restored.",
+		Fix:   "Resume drift repair or submit the spec again, and find what deleted the object.",
+	}
+	nameTaken = provider.Failure{
+		Code: "name-taken", Owner: endpoint.OwnerTeam,
+		Cause: "An object that the portal does not own has this name, and the portal never overwrites one.",
+		Fix:   "Adopt or remove that object, or delete this endpoint and request it under another name.",
+	}
+	applyHeld = provider.Failure{
+		Code: "apply-held", Owner: endpoint.OwnerPlatform,
+		Cause: "The portal is holding this revision back, for the reason in the evidence.",
+		Fix:   "Restore the team's right to the namespace or, after a database restore, approve a change that says what should run.",
+	}
+	deletionHeld = provider.Failure{
+		Code: "deletion-held", Owner: endpoint.OwnerPlatform,
+		Cause: "A finalizer holds the deletion: its controller has not finished cleaning up, or is not running.",
+		Fix: "Give a cloud a few minutes, then check that controller and its log. Removing the finalizer by hand leaves the load " +
+			"balancer running and billed.",
+	}
+)
+
+var silentFailures = []provider.Failure{
+	noLoadBalancer, notClaimed, changeNotPickedUp, noAddress, addressLost, addressMismatch, exposureMismatch, notAnnounced,
+	gatewayMissing, noBackends, unhealthyBackends, certificateNotIssued, dnsNotPublished, unreachable, azureHealthProbe,
+	routeNotServed, backendError, objectMissing, nameTaken, applyHeld, deletionHeld,
+}

@@ -1,0 +1,128 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// probesToFail is how many probes in a row must go unanswered before that counts.
+const probesToFail = 3
+
+// probeTarget returns what to probe or, when there is nothing, the outcome of the check.
+func (e *evaluation) probeTarget() (*ProbeTarget, outcome) {
+	settings, addresses := e.class.Probe, e.hostsOfAddresses()
+	tcp := func(p endpoint.Port) bool { return p.Protocol != endpoint.UDP }
+	switch {
+	case settings.Disabled:
+		return nil, skipped("Probes are off for this class.")
+	case len(e.Spec.Ports) > 0 && !slices.ContainsFunc(e.Spec.Ports, tcp):
+		return nil, skipped("UDP cannot be probed.")
+	case e.Plan.Restricted:
+		return nil, skipped("Only listed sources may connect, so a probe would prove nothing.")
+	case e.Spec.Exposure == endpoint.Internal && !settings.Internal:
+		return nil, skipped("The endpoint is internal, and the class does not say that the portal shares its network.")
+	case len(addresses) == 0 && e.addressless():
+		return nil, skipped("There is no address to probe.")
+	case len(addresses) == 0:
+		return nil, waiting("Waiting for an address.")
+	}
+	if len(e.Spec.Ports) == 0 {
+		return e.httpTarget(addresses[0]), outcome{}
+	}
+	port := e.Spec.Ports[slices.IndexFunc(e.Spec.Ports, tcp)].Port
+	if e.class.Provider == providerNodePort {
+		ports := view[liveSpec](e.main.Spec).Ports
+		if i := slices.IndexFunc(ports, tcp); i >= 0 {
+			port = ports[i].NodePort
+		}
+	}
+	return &ProbeTarget{Address: addresses[0], Port: cmp.Or(settings.Port, int(port))}, outcome{}
+}
+
+// addressless reports whether the endpoint can work without the portal ever learning its address.
+func (e *evaluation) addressless() bool {
+	return e.class.NoAddress || e.class.Provider == providerNodePort || e.class.Gateway != nil && !e.canRead(kindGateway)
+}
+
+// httpTarget asks for the first route that a plain GET matches. With no such route, a TCP connect has to do.
+func (e *evaluation) httpTarget(address string) *ProbeTarget {
+	t := &ProbeTarget{Address: address, TLS: e.Plan.HTTPS}
+	plain := func(r endpoint.Route) bool { return r.GRPC == nil && len(r.Headers) == 0 }
+	if i := slices.IndexFunc(e.Spec.Routes, plain); i >= 0 && e.main.Kind != "GRPCRoute" {
+		route := e.Spec.Routes[i]
+		t.HTTP, t.Path = true, cmp.Or(route.Path, "/")
+		if hosts := e.Spec.HostsOf(route); len(hosts) > 0 {
+			t.Host = concrete(hosts[0])
+		}
+	}
+	protocol, port := "HTTP", 80
+	if t.TLS {
+		protocol, port = "HTTPS", 443
+	}
+	if e.class.Gateway != nil {
+		if l, ok := e.listener(t.Host, protocol); ok {
+			t.TLS, port = l.Protocol == "HTTPS", int(l.Port)
+		}
+	}
+	if t.Port = cmp.Or(e.class.Probe.Port, port); t.TLS {
+		t.Port = cmp.Or(e.class.Probe.TLSPort, port)
+	}
+	return t
+}
+
+// probed returns the latest result for the current target, or nil.
+func (e *evaluation) probed() *ProbeResult {
+	if e.Probe == nil || e.result.Probe == nil || e.Probe.Target != *e.result.Probe {
+		return nil
+	}
+	return e.Probe
+}
+
+func (e *evaluation) answered() bool {
+	p := e.probed()
+	return p != nil && p.Outcome == ProbeAnswered
+}
+
+func (e *evaluation) reachable() outcome {
+	target, o := e.probeTarget()
+	if target == nil {
+		return o
+	}
+	where := net.JoinHostPort(target.Address, strconv.Itoa(target.Port))
+	if target.HTTP {
+		where = fmt.Sprintf("GET %s%s at %s", target.Host, target.Path, where)
+	}
+	pending := waiting("Waiting for an answer to %s.", where)
+	p := e.probed()
+	if p == nil {
+		if last := e.prev.Check(endpoint.CheckReachable); last.State == endpoint.StateSkipped && !e.addressIsNew() {
+			return skipped("%s", last.Detail)
+		}
+		return e.previous(endpoint.CheckReachable, pending)
+	}
+	evidence := fmt.Sprintf("%s: %s.", where, p.Detail)
+	failure := unreachable
+	switch p.Outcome {
+	case ProbeAnswered:
+		return passed("%s", evidence)
+	case ProbeForbidden:
+		return skipped("The portal never dials an address such as %s.", target.Address)
+	case ProbeDefaultReply:
+		failure = routeNotServed
+	case ProbeServerError:
+		failure = backendError
+	case ProbeNoAnswer:
+		if e.class.Provider == providerAzure {
+			failure = azureHealthProbe
+		}
+	}
+	if p.Failures < probesToFail {
+		return e.previous(endpoint.CheckReachable, pending)
+	}
+	return e.await(e.readyBy(), evidence, failure, evidence)
+}
