@@ -149,3 +149,41 @@ func blankComments(text []byte) []byte {
 	}
 	return text
 }
+
+// JSON writes the tree, leaving out null and unknown values.
+func (n *Node) JSON() json.RawMessage {
+	data, _ := json.Marshal(n.plain()) //nolint:errchkjson // Plain values always encode.
+	return data
+}
+
+func (n *Node) plain() any {
+	switch {
+	case n.Is(Map):
+		fields := make(map[string]any, len(n.Fields))
+		for _, f := range n.Fields {
+			if value := f.Value.plain(); value != nil {
+				fields[f.Key] = value
+			}
+		}
+		return fields
+	case n.Is(List):
+		items := make([]any, 0, len(n.Items))
+		for _, item := range n.Items {
+			if value := item.plain(); value != nil {
+				items = append(items, value)
+			}
+		}
+		return items
+	case n.Is(Bool):
+		value, _ := n.Bool()
+		return value
+	case n.Is(Number):
+		if value, whole := n.Int(); whole {
+			return value
+		}
+		return n.Text
+	case n.Is(String):
+		return n.Text
+	}
+	return nil
+}

@@ -27,7 +27,7 @@ func (k Kind) String() string {
 
 // Node is one value with its place. A field's value has the line of its key.
 //
-// Aliases share nodes, so a tree is never changed: With and Without return copies. The methods that read
+// Aliases share nodes, so a tree is never changed: every edit returns a copy. The methods that read
 // accept a nil Node, which stands for an absent value.
 type Node struct {
 	Pos
@@ -36,6 +36,8 @@ type Node struct {
 	Text   string
 	Fields []Field
 	Items  []*Node
+	// Source is set on a text that Terraform built: the tree that it encodes, or the text at its first line.
+	Source *Node
 }
 
 // Field is one entry of a map.
@@ -135,37 +137,6 @@ func (n *Node) Elements() []*Node {
 func (n *Node) HasUnknown() bool {
 	return n.Is(Unknown) || slices.ContainsFunc(n.Elements(), (*Node).HasUnknown) ||
 		slices.ContainsFunc(n.Entries(), func(f Field) bool { return f.Value.HasUnknown() })
-}
-
-// With returns a copy in which the keys lead to value. Maps are made on the way as needed.
-func (n *Node) With(value *Node, keys ...string) *Node {
-	if len(keys) == 0 || n.Is(Unknown) {
-		if len(keys) > 0 {
-			return n
-		}
-		return value
-	}
-	if value == nil {
-		return n
-	}
-	c := value.Map()
-	if n.Is(Map) {
-		c = n.Map(slices.Clone(n.Fields)...)
-	}
-	i := slices.IndexFunc(c.Fields, func(f Field) bool { return f.Key == keys[0] })
-	if i < 0 {
-		i, c.Fields = len(c.Fields), append(c.Fields, Field{Key: keys[0]})
-	}
-	c.Fields[i].Value = c.Fields[i].Value.With(value, keys[1:]...)
-	return c
-}
-
-// Without returns a copy of a map that lacks the keys.
-func (n *Node) Without(keys ...string) *Node {
-	if !n.Is(Map) {
-		return n
-	}
-	return n.Map(slices.DeleteFunc(slices.Clone(n.Fields), func(f Field) bool { return slices.Contains(keys, f.Key) })...)
 }
 
 // Find follows a path such as spec.ports[0].port or metadata.annotations[KEY] as far as it exists.

@@ -36,7 +36,7 @@ func (b *binder) bind(n *Node, v reflect.Value, path string) {
 		return
 	}
 	if path != "reason" && !strings.HasPrefix(path, "annotations") && HasTemplate(n.Str()) {
-		f := unrendered(n.Pos).Finding
+		f := Unrendered(n.Pos).Finding
 		f.Field = path
 		b.add(n, f)
 		return

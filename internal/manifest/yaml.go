@@ -127,7 +127,7 @@ func fillMap(n *Node, pairs []*Node) error {
 		key, value := pairs[i], pairs[i+1]
 		switch {
 		case key.Is(Map):
-			return unrendered(key.Pos) // YAML reads {{ x }} as a map whose key is a map.
+			return Unrendered(key.Pos) // YAML reads {{ x }} as a map whose key is a map.
 		case key.Is(List):
 			return key.Refuse(CodeSyntax, "A list stands where a key should.", "Put the key in quotes.")
 		case strings.HasPrefix(key.Text, "\u00a0"):

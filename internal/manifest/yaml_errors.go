@@ -44,7 +44,7 @@ func explainYAML(name string, text []byte, err error) *Error {
 		case strings.Contains(indent, "\u00a0"):
 			return noBreakSpace(at)
 		case template.MatchString(content):
-			return unrendered(at)
+			return Unrendered(at)
 		case strings.Contains(content, ": *.") || strings.Contains(content, "- *."):
 			return at.Refuse(CodeSyntax, "A value that starts with * is an alias to YAML.", `Put the wildcard in quotes, as in "*.example.com".`)
 		}
@@ -74,7 +74,8 @@ func structuralLines(text []byte) iter.Seq2[int, string] {
 	}
 }
 
-func unrendered(at Pos) *Error {
+// Unrendered is the error for a template that stands where a value should.
+func Unrendered(at Pos) *Error {
 	return at.Refuse(CodeTemplate, "The line holds an unrendered template ({{ }}), so its value is not known.",
 		"Render it first, for a chart with helm template, and give the output.")
 }

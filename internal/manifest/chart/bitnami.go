@@ -1,0 +1,72 @@
+package chart
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest"
+	"github.com/portico-portal/portico/internal/manifest/kube"
+)
+
+var bitnamiCopied = strings.Fields("type clusterIP loadBalancerIP loadBalancerSourceRanges loadBalancerClass sessionAffinity sessionAffinityConfig externalTrafficPolicy")
+
+func bitnamiNginx() layout {
+	return layout{
+		service: "service",
+		keys: map[string][]string{
+			"service":           slices.Concat(bitnamiCopied, strings.Fields("annotations ports nodePorts targetPort extraPorts")),
+			"service.ports":     {"http", "https"},
+			"service.nodePorts": {"http", "https"},
+			"ingress": strings.Fields(`enabled selfSigned pathType apiVersion hostname path annotations ingressClassName tls tlsWwwPrefix
+				extraHosts extraPaths extraTls secrets extraRules`),
+		},
+		elsewhere: []string{"metrics.service", "commonAnnotations", "ingress.annotations"},
+		render:    renderBitnami,
+	}
+}
+
+func renderBitnami(r Release) ([]*manifest.Node, endpoint.Findings) {
+	name, values := r.fullName("nginx"), r.value("service")
+	spec := r.serviceSpec(values, bitnamiCopied...)
+	ports := spec.List()
+	for _, web := range webPorts {
+		ports.Items = append(ports.Items, r.port(web.name, cmp.Or(r.value("service.ports."+web.name), r.number(web.number)),
+			cmp.Or(r.value("service.targetPort."+web.name), r.text(web.name)), values.Get("nodePorts", web.name)))
+	}
+	// The chart leaves out what the type does not allow.
+	if kind := spec.Get("type").Str(); kind == "ClusterIP" {
+		spec, ports = spec.Without("externalTrafficPolicy"), ports.Each(func(port *manifest.Node) *manifest.Node { return port.Without("nodePort") })
+	}
+	ports.Items = append(ports.Items, values.Get("extraPorts").Elements()...)
+	spec = spec.With(ports, "ports").With(r.selector("nginx", cmp.Or(r.Name, r.text("nginx"))), "selector")
+
+	objects := []*manifest.Node{r.object(kube.Service, name, manifest.Merge(r.value("commonAnnotations"), given(values.Get("annotations"))), spec)}
+	if ingress := r.value("ingress"); enabled(ingress.Get("enabled"), false) {
+		objects = append(objects, r.object(kube.Ingress, name, manifest.Merge(r.value("commonAnnotations"), given(ingress.Get("annotations"))), r.bitnamiIngress(name, ingress)))
+	}
+	return objects, nil
+}
+
+func (r Release) bitnamiIngress(service, values *manifest.Node) *manifest.Node {
+	rule := func(host, from *manifest.Node, first ...*manifest.Node) *manifest.Node {
+		path := from.Map(
+			manifest.Entry("path", cmp.Or(given(from.Get("path")), from.Scalar(manifest.String, "/"))),
+			manifest.Entry("pathType", cmp.Or(given(from.Get("pathType")), from.Scalar(manifest.String, "ImplementationSpecific"))),
+		).With(service, "backend", "service", "name").With(r.text("http"), "backend", "service", "port", "name")
+		return from.Map(manifest.Entry("host", given(host))).With(from.List(append(slices.Clip(first), path)...), "http", "paths")
+	}
+	host := cmp.Or(values.Get("hostname"), r.text("nginx.local"))
+	rules := values.List(rule(host, values, values.Get("extraPaths").Elements()...))
+	for _, extra := range values.Get("extraHosts").Elements() {
+		rules.Items = append(rules.Items, rule(extra.Get("name"), extra))
+	}
+	rules.Items = append(rules.Items, values.Get("extraRules").Elements()...)
+
+	tls := values.List(slices.Clone(values.Get("extraTls").Elements())...)
+	if enabled(values.Get("tls"), false) {
+		tls.Items = append(tls.Items, host.Map(manifest.Entry("hosts", host.List(host)), manifest.Entry("secretName", host.Scalar(host.Kind, host.Text+"-tls"))))
+	}
+	return values.Map(manifest.Entry("ingressClassName", given(values.Get("ingressClassName"))), manifest.Entry("rules", rules), manifest.Entry("tls", given(tls)))
+}

@@ -1,0 +1,96 @@
+package chart
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/manifest"
+	"github.com/portico-portal/portico/internal/manifest/kube"
+)
+
+// maxName is the length to which charts cut the names that they build.
+const maxName = 63
+
+func (r Release) text(s string) *manifest.Node { return r.Scalar(manifest.String, s) }
+func (r Release) number(n int) *manifest.Node  { return r.Scalar(manifest.Number, strconv.Itoa(n)) }
+
+// value returns the value at a dotted path, or nil where a template would see nothing.
+func (r Release) value(path string) *manifest.Node {
+	return given(r.Values.Get(strings.Split(path, ".")...))
+}
+
+func given(n *manifest.Node) *manifest.Node {
+	if n.IsEmpty() {
+		return nil
+	}
+	return n
+}
+
+func enabled(n *manifest.Node, byDefault bool) bool {
+	if value, ok := n.Bool(); ok {
+		return value
+	}
+	return byDefault || n.Is(manifest.Unknown)
+}
+
+// fullName follows the convention of helm create.
+func (r Release) fullName(chart string) *manifest.Node {
+	name := cmp.Or(r.value("nameOverride").Str(), chart)
+	switch release := cmp.Or(r.Name, r.text(name)); {
+	case r.value("fullnameOverride") != nil:
+		return suffixed(r.value("fullnameOverride"), "")
+	case strings.Contains(release.Str(), name):
+		return suffixed(release, "")
+	default:
+		return suffixed(release, "-"+name)
+	}
+}
+
+func suffixed(name *manifest.Node, suffix string) *manifest.Node {
+	if !name.IsScalar() {
+		return name.Scalar(manifest.Unknown, name.Text+suffix)
+	}
+	text := name.Text + suffix
+	return name.Scalar(manifest.String, strings.TrimSuffix(text[:min(len(text), maxName)], "-"))
+}
+
+// selector holds the labels by which all three charts select their pods.
+func (r Release) selector(chart string, instance *manifest.Node) *manifest.Node {
+	return r.Map(
+		manifest.Entry("app.kubernetes.io/name", cmp.Or(r.value("nameOverride"), r.text(chart))),
+		manifest.Entry("app.kubernetes.io/instance", instance),
+	)
+}
+
+func (r Release) object(kind string, name, annotations, spec *manifest.Node) *manifest.Node {
+	apiVersion := "v1"
+	if kind == kube.Ingress {
+		apiVersion = "networking.k8s.io/v1"
+	}
+	metadata := spec.Map(manifest.Entry("name", name), manifest.Entry("namespace", cmp.Or(r.value("namespaceOverride"), r.Namespace)), manifest.Entry("annotations", annotations))
+	return spec.Map(manifest.Entry("apiVersion", r.text(apiVersion)), manifest.Entry("kind", r.text(kind)), manifest.Entry("metadata", metadata), manifest.Entry("spec", spec))
+}
+
+// serviceSpec starts a Service's spec from the values that the chart copies into it by name.
+func (r Release) serviceSpec(values *manifest.Node, copied ...string) *manifest.Node {
+	at := r.Pos
+	if values != nil {
+		at = values.Pos
+	}
+	spec := at.Map(manifest.Entry("type", at.Scalar(manifest.String, "LoadBalancer")))
+	for _, key := range copied {
+		spec = spec.With(given(values.Get(key)), key)
+	}
+	return spec
+}
+
+func (r Release) port(name string, port, target, nodePort *manifest.Node) *manifest.Node {
+	return port.Map(manifest.Entry("name", r.text(name)), manifest.Entry("port", port), manifest.Entry("targetPort", target), manifest.Entry("nodePort", given(nodePort)))
+}
+
+// webPorts are the two ports that the nginx charts share.
+var webPorts = []struct {
+	name, enable string
+	number       int
+}{{"http", "enableHttp", 80}, {"https", "enableHttps", 443}}

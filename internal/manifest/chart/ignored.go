@@ -1,0 +1,68 @@
+package chart
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest"
+)
+
+var (
+	// serviceSettings mean something on a Service only, wherever in the values they stand.
+	serviceSettings = []string{"loadBalancerIP", "loadBalancerSourceRanges", "loadBalancerClass", "externalTrafficPolicy", "serviceType", "serviceAnnotations"}
+	// serviceRoots are where the charts keep their Service's values. People mix the charts up.
+	serviceRoots = []string{"service", "controller.service"}
+	// otherNames are what other charts call a value.
+	otherNames = map[string]string{"serviceType": "type", "serviceAnnotations": "annotations", "className": "ingressClassName", "host": "hostname", "hosts": "hostname"}
+)
+
+// ignored walks the values for those that are meant for the Service or Ingress and that the chart never reads.
+func (l layout) ignored(chart string, values *manifest.Node, path string) endpoint.Findings {
+	var findings endpoint.Findings
+	known, listed := l.keys[path]
+	for _, f := range values.Entries() {
+		field := manifest.Join(path, manifest.Clip(f.Key))
+		_, deeper := l.keys[field]
+		switch {
+		case f.Value.IsEmpty(), slices.Contains(l.elsewhere, field), listed && slices.Contains(known, f.Key) && !deeper:
+		case field == "service.type" && f.Value.Str() == "LoadBalancer" && chart == Traefik: // It says what happens anyway.
+		case listed && !deeper, !listed && (slices.Contains(serviceRoots, path) || meantForService(f.Key)):
+			findings.Add(f.Value.Place(endpoint.Warnf(CodeIgnored, field, "The %s chart has no value %s, so it is ignored and has no effect%s.", chart, field, consequence(f.Key)).
+				WithFix("%s", l.fix(chart, f.Key, path))))
+		default:
+			findings.Add(l.ignored(chart, f.Value, field)...)
+		}
+	}
+	return findings
+}
+
+func meantForService(key string) bool {
+	return strings.HasPrefix(key, "service.beta.kubernetes.io/") || strings.HasPrefix(key, "metallb.") ||
+		len(key) > len("serviceType") && manifest.Suggest(key, serviceSettings) != "" || key == "serviceType"
+}
+
+func consequence(key string) string {
+	if manifest.Suggest(key, []string{"loadBalancerIP"}) != "" {
+		return ": the Service gets a new address, not this static one"
+	}
+	return ""
+}
+
+func (l layout) fix(chart, key, path string) string {
+	if strings.Contains(key, "/") {
+		return "Put the annotation under " + l.service + ".annotations."
+	}
+	for _, home := range []string{path, l.service, l.service + ".spec"} {
+		meant := manifest.Suggest(cmp.Or(otherNames[key], key), l.keys[home])
+		switch {
+		case meant == "":
+		case chart == Traefik && path == "service" && slices.Contains(traefikCopied(1), key):
+			return "Set " + home + "." + meant + ". Charts before version 40 read it where it is: for those, give the version, as in --chart traefik@39."
+		default:
+			return "Set " + home + "." + meant + "."
+		}
+	}
+	return "Remove it, or find its counterpart under " + l.service + " in the chart's values.yaml."
+}

@@ -1,0 +1,95 @@
+package chart
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest"
+	"github.com/portico-portal/portico/internal/manifest/kube"
+)
+
+var nginxCopied = strings.Fields(`type clusterIP clusterIPs externalIPs loadBalancerIP loadBalancerSourceRanges loadBalancerClass
+	allocateLoadBalancerNodePorts externalTrafficPolicy sessionAffinity healthCheckNodePort trafficDistribution ipFamilyPolicy ipFamilies`)
+
+func ingressNginx() layout {
+	shared := slices.Concat(nginxCopied, strings.Fields("enabled annotations labels ports targetPorts nodePorts appProtocol"))
+	return layout{
+		service: "controller.service",
+		keys: map[string][]string{
+			"controller.service":             slices.Concat(shared, strings.Fields("external internal enableHttp enableHttps")),
+			"controller.service.internal":    shared,
+			"controller.service.ports":       {"http", "https"},
+			"controller.service.targetPorts": {"http", "https"},
+			"controller.service.nodePorts":   {"http", "https", "tcp", "udp"},
+		},
+		elsewhere: []string{"controller.metrics.service", "controller.admissionWebhooks.service", "defaultBackend.service"},
+		render:    renderIngressNginx,
+	}
+}
+
+func renderIngressNginx(r Release) ([]*manifest.Node, endpoint.Findings) {
+	values := r.value("controller.service")
+	if !enabled(values.Get("enabled"), true) {
+		return nil, nil
+	}
+	name := suffixed(r.fullName(IngressNginx), "-"+cmp.Or(r.value("controller.name").Str(), "controller"))
+	var objects []*manifest.Node
+	var findings endpoint.Findings
+	if enabled(values.Get("external", "enabled"), true) {
+		objects = append(objects, r.nginxService(name, values, values))
+	}
+	switch internal := values.Get("internal"); {
+	case !internal.Is(manifest.Map) || !enabled(internal.Get("enabled"), false):
+	case internal.Get("annotations").IsEmpty():
+		findings.Add(internal.Place(endpoint.Warnf(CodeIgnored, "controller.service.internal.enabled", "The chart makes no internal Service while controller.service.internal.annotations is empty.").
+			WithFix("Add the cloud's annotation for an internal load balancer there.")))
+	default:
+		inherited := internal.With(cmp.Or(given(internal.Get("type")), given(values.Get("type"))), "type")
+		objects = append(objects, r.nginxService(name.Scalar(name.Kind, name.Text+"-internal"), inherited, values))
+	}
+	if admission := name.Str() + "-admission"; len(admission) > maxName && enabled(r.value("controller.admissionWebhooks.enabled"), true) {
+		findings.Add(name.Place(endpoint.Errorf("name-too-long", "name", "The chart would name a Service %s, which is too long: %d characters, and a name must be no more than 63.", admission, len(admission)).
+			WithFix("Shorten the release name, or set fullnameOverride.")))
+	}
+	return objects, findings
+}
+
+// nginxService builds the external or the internal Service. Ports that values lacks come from outer.
+func (r Release) nginxService(name, values, outer *manifest.Node) *manifest.Node {
+	either := func(keys ...string) *manifest.Node {
+		return cmp.Or(given(values.Get(keys...)), given(outer.Get(keys...)))
+	}
+	spec := r.serviceSpec(values, nginxCopied...)
+	ports := spec.List()
+	for _, web := range webPorts {
+		if !enabled(outer.Get(web.enable), true) {
+			continue
+		}
+		port := r.port(web.name, cmp.Or(either("ports", web.name), r.number(web.number)), cmp.Or(either("targetPorts", web.name), r.text(web.name)), values.Get("nodePorts", web.name))
+		if enabled(values.Get("appProtocol"), true) {
+			port = port.With(spec.Scalar(manifest.String, web.name), "appProtocol")
+		}
+		ports.Items = append(ports.Items, port)
+	}
+	for _, protocol := range []string{"tcp", "udp"} {
+		for _, f := range r.value(protocol).Entries() {
+			number := f.Value.Scalar(manifest.Number, f.Key)
+			port := r.port(f.Key+"-"+protocol, number, number, values.Get("nodePorts", protocol, f.Key))
+			ports.Items = append(ports.Items, port.With(r.text(strings.ToUpper(protocol)), "protocol"))
+		}
+	}
+	if kind := spec.Get("type").Str(); kind == "ClusterIP" {
+		ports = ports.Each(func(port *manifest.Node) *manifest.Node { return port.Without("nodePort") })
+	}
+	selector := r.selector(IngressNginx, cmp.Or(r.Name, r.text(IngressNginx))).With(r.text("controller"), "app.kubernetes.io/component")
+	// This chart quotes the values of annotations itself.
+	annotations := values.Get("annotations").Rewrite(func(n *manifest.Node) *manifest.Node {
+		if n.IsScalar() {
+			return n.Scalar(manifest.String, n.Text)
+		}
+		return n
+	})
+	return r.object(kube.Service, name, annotations, spec.With(ports, "ports").With(selector, "selector"))
+}

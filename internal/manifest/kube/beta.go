@@ -1,0 +1,109 @@
+package kube
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest"
+)
+
+// checkVersion reports whether the object is an Ingress of an API that has been removed.
+func (c *conformer) checkVersion(kind string) (beta bool) {
+	o, want := c.object, kinds()[kind].apiVersion
+	version := o.APIVersion()
+	beta = kind == Ingress && (version == "extensions/v1beta1" || version == "networking.k8s.io/v1beta1")
+	served := version == want || o.Get("apiVersion").Is(manifest.Unknown) || version == "gateway.networking.k8s.io/v1beta1" && (kind == HTTPRoute || kind == Gateway)
+	var f endpoint.Finding
+	switch {
+	case o.Resource == "kubernetes_ingress":
+		f = endpoint.Errorf(CodeRemovedAPI, "apiVersion", `The kubernetes_ingress resource uses extensions/v1beta1, which was removed in Kubernetes 1.22. Applying it fails with "the server could not find the requested resource (post ingresses.extensions)".`).
+			WithFix("Use kubernetes_ingress_v1 (networking.k8s.io/v1): a backend becomes service { name, port { number } }, the spec's own backend becomes default_backend, and each path takes a path_type.")
+	case beta:
+		f = endpoint.Errorf(CodeRemovedAPI, "apiVersion", "The Ingress API %s is deprecated and was removed in Kubernetes 1.22, so clusters no longer serve it.", version).
+			WithFix("Use networking.k8s.io/v1: serviceName and servicePort become backend.service.name and backend.service.port.number, spec.backend becomes defaultBackend, and each path needs a pathType.")
+	case !served && kind == GRPCRoute && strings.HasSuffix(version, "v1alpha2"):
+		f = endpoint.Warnf(CodeRemovedAPI, "apiVersion", "GRPCRoute is not served at %s from Gateway API v1.2 on.", version).WithFix("Use apiVersion: %s.", want)
+	case !served:
+		f = endpoint.Errorf(CodeAPIVersion, "apiVersion", "No cluster serves the kind %s at apiVersion %q.", kind, manifest.Clip(version)).WithFix("Use apiVersion: %s.", want)
+	case o.Type() != kind:
+		f = endpoint.Errorf(CodeAPIVersion, "kind", "Kinds are case-sensitive, and there is no %q.", o.Type()).WithFix("Write kind: %s.", kind)
+	default:
+		return false
+	}
+	c.findings.Add(o.Locate(f))
+	return beta
+}
+
+// upgradeIngress rewrites the parts of an Ingress that are in the v1beta1 layout, whichever version it declares.
+func (c *conformer) upgradeIngress(beta bool) *manifest.Node {
+	spec := c.object.Spec()
+	if !spec.Is(manifest.Map) {
+		return c.object.Node
+	}
+	u := upgrader{}
+	if backend := spec.Get("backend"); backend != nil {
+		u.note(backend, "spec.backend")
+		spec = spec.Without("backend").With(backend, "defaultBackend")
+	}
+	spec = spec.With(u.backend(spec.Get("defaultBackend")), "defaultBackend")
+	spec = spec.With(spec.Get("rules").Each(func(rule *manifest.Node) *manifest.Node {
+		return rule.With(rule.Get("http", "paths").Each(u.path), "http", "paths")
+	}), "rules")
+
+	switch {
+	case beta:
+	case u.first != nil:
+		c.add(u.first, endpoint.Errorf(CodeBetaFields, "spec", "The Ingress is networking.k8s.io/v1 but has fields of the v1beta1 layout (%s), which the API server refuses as unknown.", strings.Join(u.old, ", ")).
+			WithFix("Use backend.service.name and backend.service.port.number (or port.name), defaultBackend for spec.backend, and a pathType on every path."))
+		fallthrough
+	default:
+		if c.object.Resource == "kubernetes_ingress_v1" {
+			break // The resource has a default path type.
+		}
+		for _, path := range u.untyped {
+			c.add(path, endpoint.Errorf("required", "spec.rules", "The path %q has no pathType, which must be specified in networking.k8s.io/v1.", manifest.Clip(path.Get("path").Str())).
+				WithFix("Add pathType: Prefix, Exact or ImplementationSpecific."))
+		}
+	}
+	return c.object.With(spec, "spec")
+}
+
+// upgrader collects what was in the old layout.
+type upgrader struct {
+	first   *manifest.Node
+	old     []string
+	untyped []*manifest.Node
+}
+
+func (u *upgrader) note(n *manifest.Node, field string) {
+	if n != nil && !slices.Contains(u.old, field) {
+		u.first, u.old = cmp.Or(u.first, n), append(u.old, field)
+	}
+}
+
+func (u *upgrader) path(path *manifest.Node) *manifest.Node {
+	if !path.Is(manifest.Map) {
+		return path
+	}
+	if path.Get("pathType").IsEmpty() {
+		u.untyped = append(u.untyped, path)
+		path = path.With(path.Scalar(manifest.String, "ImplementationSpecific"), "pathType")
+	}
+	return path.With(u.backend(path.Get("backend")), "backend")
+}
+
+func (u *upgrader) backend(backend *manifest.Node) *manifest.Node {
+	if !backend.Is(manifest.Map) {
+		return backend
+	}
+	name, port := backend.Get("serviceName"), backend.Get("servicePort")
+	u.note(name, "serviceName")
+	u.note(port, "servicePort")
+	portField := "name"
+	if _, isNumber := port.Int(); isNumber || port.Is(manifest.Unknown) {
+		portField = "number"
+	}
+	return backend.Without("serviceName", "servicePort").With(name, "service", "name").With(port, "service", "port", portField)
+}

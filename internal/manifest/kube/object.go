@@ -1,0 +1,144 @@
+// Package kube knows the shapes of the Kubernetes objects that expose workloads. It finds them in decoded
+// documents, says where they depart from their schema, and brings old and loose forms into today's.
+package kube
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest"
+)
+
+// The kinds whose schema is known.
+const (
+	Service   = "Service"
+	Ingress   = "Ingress"
+	HTTPRoute = "HTTPRoute"
+	GRPCRoute = "GRPCRoute"
+	Gateway   = "Gateway"
+)
+
+// Object is a Kubernetes object as a user wrote it, in whichever language.
+type Object struct {
+	*manifest.Node
+	// Resource is the Terraform resource type that declares the object, if one does.
+	Resource string
+	// Chart is the chart whose values give the object, if they do.
+	Chart string
+	// Fragment is set when the object may have more than is known, as for a chart that Portico does not know.
+	// What it lacks then proves nothing.
+	Fragment bool
+}
+
+// Objects returns the objects of a document: itself, or the items of a List. A document without a kind has none.
+func Objects(doc *manifest.Node) []Object {
+	kind, items := doc.Get("kind").Str(), doc.Get("items")
+	var objects []Object
+	switch {
+	case doc.Is(manifest.List):
+		for _, item := range doc.Items {
+			objects = append(objects, Objects(item)...)
+		}
+	case strings.HasSuffix(kind, "List") && doc.Get("spec") == nil:
+		for _, item := range items.Elements() {
+			if item.Get("kind") == nil && kind != "List" { // The API server leaves these out of a typed list's items.
+				item = item.With(item.Scalar(manifest.String, strings.TrimSuffix(kind, "List")), "kind").With(doc.Get("apiVersion"), "apiVersion")
+			}
+			objects = append(objects, Objects(item)...)
+		}
+	case kind != "":
+		objects = append(objects, Object{Node: doc})
+	}
+	return objects
+}
+
+// From turns a rendered or live object into one without positions.
+func From(o endpoint.Object) (Object, error) {
+	data, err := json.Marshal(o)
+	if err != nil {
+		return Object{}, err
+	}
+	docs, err := manifest.Decode(manifest.File{Data: data})
+	if err != nil {
+		return Object{}, err
+	}
+	return Object{Node: docs[0].Rewrite(func(n *manifest.Node) *manifest.Node { return n.At(manifest.Pos{}) })}, nil
+}
+
+// Type returns the object's kind as it was written.
+func (o Object) Type() string { return o.Get("kind").Str() }
+
+// APIVersion returns the object's apiVersion.
+func (o Object) APIVersion() string { return o.Get("apiVersion").Str() }
+
+// Name returns the object's name, or "" when it is not known.
+func (o Object) Name() string { return o.Get("metadata", "name").Str() }
+
+// Spec returns a value beneath the object's spec.
+func (o Object) Spec(keys ...string) *manifest.Node { return o.Get("spec").Get(keys...) }
+
+// Annotations returns the object's annotations.
+func (o Object) Annotations() *manifest.Node { return o.Get("metadata", "annotations") }
+
+// Annotation returns one annotation, and its path for a finding.
+func (o Object) Annotation(key string) (*manifest.Node, string) {
+	return o.Annotations().Get(key), AnnotationPath(key)
+}
+
+// AnnotationPath is the path of an annotation in its object.
+func AnnotationPath(key string) string { return "metadata.annotations[" + key + "]" }
+
+// IngressClass returns the class that an Ingress asks for. The old annotation comes first, as for most controllers.
+func (o Object) IngressClass() *manifest.Node {
+	return cmp.Or(o.Annotations().Get(ClassAnnotation), o.Spec("ingressClassName"))
+}
+
+// ClassAnnotation is the older way to choose an Ingress's class.
+const ClassAnnotation = "kubernetes.io/ingress.class"
+
+// ServiceType returns a Service's type, or "" when it is not known.
+func (o Object) ServiceType() string {
+	if o.Spec("type").IsEmpty() {
+		return "ClusterIP"
+	}
+	return o.Spec("type").Str()
+}
+
+// Title names the object in a message.
+func (o Object) Title() string { return strings.TrimSpace(o.Type() + " " + manifest.Clip(o.Name())) }
+
+// Locate gives a finding the file and line of its field, or of the nearest field that exists.
+func (o Object) Locate(f endpoint.Finding) endpoint.Finding {
+	node, _ := o.Find(f.Field)
+	return node.Place(f)
+}
+
+// Endpoint returns the object as providers read it. Unknown values are left out.
+func (o Object) Endpoint() endpoint.Object {
+	object := endpoint.Object{APIVersion: o.APIVersion(), Kind: o.Type(), Metadata: endpoint.Metadata{
+		Name:        o.Name(),
+		Namespace:   o.Get("metadata", "namespace").Str(),
+		Labels:      Strings(o.Get("metadata", "labels")),
+		Annotations: Strings(o.Annotations()),
+	}}
+	if o.Spec().Is(manifest.Map) {
+		object.Spec = o.Spec().JSON()
+	}
+	return object
+}
+
+// Strings returns the scalar entries of a map, or nil when it has none.
+func Strings(n *manifest.Node) map[string]string {
+	if len(n.Entries()) == 0 {
+		return nil
+	}
+	values := make(map[string]string, len(n.Fields))
+	for _, f := range n.Fields {
+		if f.Value.IsScalar() {
+			values[f.Key] = f.Value.Text
+		}
+	}
+	return values
+}

@@ -1,0 +1,124 @@
+package kube
+
+import (
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+
+	"github.com/portico-portal/portico/internal/manifest"
+)
+
+// Schema is the shape of a value, taken from Kubernetes' own Go types.
+type Schema struct {
+	// Kind is Unknown for a value that is not checked.
+	Kind manifest.Kind
+	// Port is set for a value that is a port's number or name.
+	Port bool
+	// Fields are those of a structure. A Map without them holds text under any key.
+	Fields map[string]*Schema
+	Items  *Schema
+}
+
+type kindInfo struct {
+	apiVersion string
+	schema     *Schema
+}
+
+var kinds = sync.OnceValue(func() map[string]kindInfo {
+	return map[string]kindInfo{
+		Service:   {"v1", schemaOf(reflect.TypeFor[corev1.Service]())},
+		Ingress:   {"networking.k8s.io/v1", schemaOf(reflect.TypeFor[networkingv1.Ingress]())},
+		HTTPRoute: {"gateway.networking.k8s.io/v1", schemaOf(reflect.TypeFor[gatewayv1.HTTPRoute]())},
+		GRPCRoute: {"gateway.networking.k8s.io/v1", schemaOf(reflect.TypeFor[gatewayv1.GRPCRoute]())},
+		Gateway:   {"gateway.networking.k8s.io/v1", schemaOf(reflect.TypeFor[gatewayv1.Gateway]())},
+	}
+})
+
+// SchemaOf returns the schema of a kind, or nil.
+func SchemaOf(kind string) *Schema { return kinds()[kind].schema }
+
+func schemaOf(t reflect.Type) *Schema {
+	switch kind := t.Kind(); {
+	case kind == reflect.Pointer:
+		return schemaOf(t.Elem())
+	case t == reflect.TypeFor[intstr.IntOrString]():
+		return &Schema{Kind: manifest.String, Port: true}
+	case reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()):
+		return &Schema{Kind: manifest.Unknown}
+	case kind == reflect.Struct:
+		return structSchema(t)
+	case kind == reflect.Slice:
+		return &Schema{Kind: manifest.List, Items: schemaOf(t.Elem())}
+	case kind == reflect.Map:
+		return &Schema{Kind: manifest.Map}
+	case kind == reflect.String:
+		return &Schema{Kind: manifest.String}
+	case kind == reflect.Bool:
+		return &Schema{Kind: manifest.Bool}
+	}
+	return &Schema{Kind: manifest.Number}
+}
+
+func structSchema(t reflect.Type) *Schema {
+	s := &Schema{Kind: manifest.Map, Fields: map[string]*Schema{}}
+	for i, name := range manifest.FieldNames(t) {
+		switch name {
+		case "status", "managedFields", "selfLink", "clusterName": // Written by the cluster.
+			s.Fields[name] = &Schema{Kind: manifest.Unknown}
+		case "":
+			maps.Copy(s.Fields, schemaOf(t.Field(i).Type).Fields)
+		default:
+			s.Fields[name] = schemaOf(t.Field(i).Type)
+		}
+	}
+	return s
+}
+
+// Names returns the names of a structure's fields, sorted.
+func (s *Schema) Names() []string { return slices.Sorted(maps.Keys(s.Fields)) }
+
+// home returns the shortest path at which a field of this name belongs, or "".
+func (s *Schema) home(name string) string {
+	type place struct {
+		path   string
+		schema *Schema
+	}
+	for queue := []place{{"", s}}; len(queue) > 0; queue = queue[1:] {
+		at := queue[0]
+		if at.schema.Items != nil {
+			at = place{at.path + "[]", at.schema.Items}
+		}
+		for _, field := range at.schema.Names() {
+			path := strings.TrimPrefix(at.path+"."+field, ".")
+			if field == name {
+				return path
+			}
+			if field != "ownerReferences" {
+				queue = append(queue, place{path, at.schema.Fields[field]})
+			}
+		}
+	}
+	return ""
+}
+
+// Known returns the kind whose schema the object should follow, or "". Other API groups reuse these names.
+func (o Object) Known() string {
+	group, _, grouped := strings.Cut(o.APIVersion(), "/")
+	if grouped && strings.Contains(group, ".") && !strings.HasSuffix(group, "networking.k8s.io") {
+		return ""
+	}
+	for kind := range kinds() {
+		if strings.EqualFold(kind, o.Type()) {
+			return kind
+		}
+	}
+	return ""
+}

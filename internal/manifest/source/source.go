@@ -1,0 +1,184 @@
+// Package source turns whatever files a user has into Kubernetes objects. It tells the formats apart by their
+// content, hands each to its reader, and brings the objects into today's shape.
+package source
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest"
+	"github.com/portico-portal/portico/internal/manifest/chart"
+	"github.com/portico-portal/portico/internal/manifest/kube"
+	"github.com/portico-portal/portico/internal/manifest/terraform"
+)
+
+// Set is everything that some files hold.
+type Set struct {
+	// Objects are as their authors meant them. See kube.Conform.
+	Objects []kube.Object
+	// Specs are Portico's own.
+	Specs []manifest.SpecDoc
+	// Findings are on how the files were written, and include those that could not be read.
+	Findings endpoint.Findings
+	// Context is the kubeconfig context that a Terraform provider names.
+	Context string
+}
+
+// Options say how to read files.
+type Options struct {
+	// Chart is the chart whose values the documents without a kind are. See chart.Named.
+	Chart string
+	// Prepare, if set, sees each object before its shape is checked.
+	Prepare func(kube.Object) (kube.Object, endpoint.Findings)
+}
+
+type reader struct {
+	Set
+	options Options
+	// values gathers the values files, which Helm would lay over each other.
+	values chart.Release
+	errs   []error
+}
+
+// Read reads all files. If some cannot be read, the error joins a *manifest.Error for each, and the Set
+// holds the rest.
+func Read(files []manifest.File, options Options) (Set, error) {
+	r := reader{options: options}
+	if options.Chart != "" {
+		var err error
+		if r.values.Chart, err = chart.Named(options.Chart); err != nil {
+			return Set{}, err
+		}
+	}
+	texts, modules := map[string][]byte{}, map[string][]string{}
+	var others []manifest.File
+	for _, file := range files {
+		text, err := file.Text()
+		switch dir := filepath.Dir(file.Name); {
+		case err != nil:
+			r.fail(err)
+		case !terraform.Is(file.Name, text):
+			others = append(others, manifest.File{Name: file.Name, Data: text})
+		case !slices.Contains(modules[dir], file.Name):
+			modules[dir] = append(modules[dir], file.Name)
+		}
+		texts[filepath.Clean(file.Name)] = text
+	}
+	done := map[string]bool{}
+	for _, dir := range slices.Sorted(maps.Keys(modules)) {
+		config, err := terraform.Read(modules[dir], texts)
+		r.fail(err)
+		r.addConfig(config)
+		for _, name := range config.Included {
+			done[name] = true
+		}
+	}
+	for _, file := range others {
+		if name := filepath.Clean(file.Name); !done[name] {
+			done[name] = name != "."
+			r.addFile(file)
+		}
+	}
+	if r.values.Values != nil {
+		r.addRelease(r.values)
+	}
+	return r.Set, errors.Join(r.errs...)
+}
+
+func (r *reader) fail(err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // Only the outermost join is taken apart.
+		for _, err := range joined.Unwrap() {
+			r.fail(err)
+		}
+	} else if err != nil {
+		r.errs = append(r.errs, err)
+		r.Findings.Add(manifest.AsFinding(err))
+	}
+}
+
+func (r *reader) addFile(file manifest.File) {
+	docs, err := manifest.Decode(file)
+	r.fail(err)
+	if len(docs) == 0 && r.options.Chart != "" && err == nil { // Empty values leave the chart's defaults.
+		docs = append(docs, manifest.Pos{File: file.Name, Line: 1}.Map())
+	}
+	for _, doc := range docs {
+		r.addDocument(doc)
+	}
+}
+
+func (r *reader) addDocument(doc *manifest.Node) {
+	switch objects := kube.Objects(doc); {
+	case terraform.IsPlan(doc):
+		r.addConfig(terraform.ReadPlan(doc))
+	case len(objects) > 0 || doc.Get("kind") != nil:
+		r.addObjects(objects)
+	case doc.Is(manifest.List):
+		for _, item := range doc.Items {
+			if isSpec(item) {
+				r.addDocument(item)
+			}
+		}
+	case doc.IsScalar():
+		r.fail(doc.Refuse(manifest.CodeSyntax, "This is plain text, not Kubernetes YAML or JSON, Terraform or chart values.", "Give one of those."))
+	case r.options.Chart != "":
+		r.values.Pos, r.values.Values = cmp.Or(r.values.Pos, doc.Pos), manifest.Merge(r.values.Values, doc)
+	case isSpec(doc):
+		spec, findings := manifest.ReadSpec(doc)
+		if r.Findings.Add(findings...); len(findings) == 0 {
+			r.Specs = append(r.Specs, spec)
+		}
+	case doc.Get("metadata") != nil && doc.Get("spec") != nil:
+		r.Findings.Add(doc.Place(endpoint.Errorf("required", "kind", "The object has no kind.").WithFix("Add apiVersion and kind, spelt exactly so.")))
+	default:
+		r.addOther(doc)
+	}
+}
+
+func isSpec(doc *manifest.Node) bool {
+	return doc.Get("team") != nil && doc.Get("cluster") != nil || doc.Get("exposure") != nil && doc.Get("name") != nil
+}
+
+// addOther takes a document that may be some chart's values.
+func (r *reader) addOther(doc *manifest.Node) {
+	if doc.Get("service") != nil || doc.Get("ingress") != nil || doc.Get("controller") != nil {
+		r.Findings.Add(doc.Place(endpoint.Infof(terraform.CodeNotRead, "", "This looks like a chart's values. Without the chart's name, only its annotations were read.").
+			WithFix("Name the chart with --chart, or give the output of helm template.")))
+	}
+	r.addRelease(chart.Release{Pos: doc.Pos, Values: doc})
+}
+
+func (r *reader) addConfig(config terraform.Config) {
+	r.Context = cmp.Or(r.Context, config.Context)
+	r.Findings.Add(config.Findings...)
+	r.addObjects(config.Objects)
+	for _, release := range config.Releases {
+		if release.Chart.Name == "" {
+			release.Chart = r.values.Chart
+		}
+		r.addRelease(release)
+	}
+}
+
+func (r *reader) addRelease(release chart.Release) {
+	objects, findings := release.Objects()
+	r.Findings.Add(findings...)
+	r.addObjects(objects)
+}
+
+func (r *reader) addObjects(objects []kube.Object) {
+	for _, o := range objects {
+		var findings endpoint.Findings
+		if r.options.Prepare != nil {
+			o, findings = r.options.Prepare(o)
+			r.Findings.Add(findings...)
+		}
+		o, findings = kube.Conform(o)
+		r.Objects = append(r.Objects, o)
+		r.Findings.Add(findings...)
+	}
+}

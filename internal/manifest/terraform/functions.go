@@ -1,0 +1,87 @@
+package terraform
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/ext/tryfunc"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+)
+
+var wideVerb = regexp.MustCompile(`%[^a-zA-Z%]*\d{4}`)
+
+// functionTable holds Terraform's common functions. A call of any other is unknown.
+func (m *module) functionTable() map[string]function.Function {
+	table := map[string]function.Function{
+		"can": tryfunc.CanFunc, "try": tryfunc.TryFunc,
+		"chomp": stdlib.ChompFunc, "lower": stdlib.LowerFunc, "upper": stdlib.UpperFunc, "title": stdlib.TitleFunc, "split": stdlib.SplitFunc,
+		"substr": stdlib.SubstrFunc, "trim": stdlib.TrimFunc, "trimprefix": stdlib.TrimPrefixFunc, "trimsuffix": stdlib.TrimSuffixFunc, "trimspace": stdlib.TrimSpaceFunc,
+		"coalescelist": stdlib.CoalesceListFunc, "compact": stdlib.CompactFunc, "concat": stdlib.ConcatFunc, "contains": stdlib.ContainsFunc,
+		"element": stdlib.ElementFunc, "flatten": stdlib.FlattenFunc, "keys": stdlib.KeysFunc, "values": stdlib.ValuesFunc, "lookup": stdlib.LookupFunc,
+		"merge": stdlib.MergeFunc, "range": stdlib.RangeFunc, "slice": stdlib.SliceFunc, "sort": stdlib.SortFunc, "zipmap": stdlib.ZipmapFunc,
+		"max": stdlib.MaxFunc, "min": stdlib.MinFunc, "jsonencode": stdlib.JSONEncodeFunc,
+		"tostring": stdlib.MakeToFunc(cty.String), "tonumber": stdlib.MakeToFunc(cty.Number), "tobool": stdlib.MakeToFunc(cty.Bool),
+		"tolist": stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)), "toset": stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
+		"tomap": stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)),
+	}
+	table["length"] = variadic(func(args []cty.Value) (cty.Value, error) {
+		if args[0].Type() == cty.String {
+			return stdlib.Strlen(args[0])
+		}
+		return cty.NumberIntVal(int64(args[0].LengthInt())), nil
+	})
+	table["coalesce"] = variadic(func(args []cty.Value) (cty.Value, error) {
+		for _, arg := range args {
+			if !arg.IsNull() && !arg.RawEquals(cty.StringVal("")) {
+				return arg, nil
+			}
+		}
+		return cty.DynamicVal, nil
+	})
+	// These three can give far more than they are given, so they pay first.
+	table["format"] = m.paying(stdlib.FormatFunc, func(args []cty.Value) int {
+		if wideVerb.MatchString(args[0].AsString()) {
+			return meterAllowance * meterFactor
+		}
+		return strings.Count(args[0].AsString(), "%") * len(cty.TupleVal(args).GoString())
+	})
+	table["join"] = m.paying(stdlib.JoinFunc, func(args []cty.Value) int {
+		return len(args[0].AsString()) * len(cty.TupleVal(args[1:]).GoString()) / valueWeight * 4
+	})
+	replace := m.paying(stdlib.ReplaceFunc, func(args []cty.Value) int {
+		return strings.Count(args[0].AsString(), args[1].AsString()) * len(args[2].AsString())
+	})
+	table["replace"] = variadic(func(args []cty.Value) (cty.Value, error) {
+		if search := args[1].AsString(); len(search) > 1 && search[0] == '/' && search[len(search)-1] == '/' {
+			return cty.DynamicVal, nil // A regular expression.
+		}
+		return replace.Call(args)
+	})
+	return table
+}
+
+// variadic makes a function of known arguments. cty turns a panic on wrong ones into an error, and so into unknown.
+func variadic(call func([]cty.Value) (cty.Value, error)) function.Function {
+	return function.New(&function.Spec{
+		VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true},
+		Type:     function.StaticReturnType(cty.DynamicPseudoType),
+		Impl:     func(args []cty.Value, _ cty.Type) (cty.Value, error) { return call(args) },
+	})
+}
+
+// paying charges a function's greatest possible result before calling it.
+func (m *module) paying(f function.Function, cost func([]cty.Value) int) function.Function {
+	return function.New(&function.Spec{
+		Params:   f.Params(),
+		VarParam: f.VarParam(),
+		Type:     function.StaticReturnType(cty.String),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			if m.meter.left -= cost(args); m.meter.left < 0 {
+				return cty.UnknownVal(cty.String), nil
+			}
+			return f.Call(args)
+		},
+	})
+}

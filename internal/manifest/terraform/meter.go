@@ -1,0 +1,106 @@
+package terraform
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/portico-portal/portico/internal/manifest"
+)
+
+// A module may work with meterAllowance plus meterFactor times its own size in values, counted in bytes.
+const (
+	meterAllowance = 16 << 20
+	meterFactor    = 64
+	valueWeight    = 32
+	blockWeight    = 128
+)
+
+// meter bounds the work of evaluation. A few lines of locals or loops can otherwise expand without limit.
+type meter struct{ left int }
+
+// charge takes a value's weight, and reports whether there was enough left.
+func (m *meter) charge(v cty.Value) bool {
+	m.left -= valueWeight
+	switch {
+	case m.left < 0 || !v.IsKnown() || v.IsNull():
+	case v.Type() == cty.String:
+		m.left -= len(v.AsString())
+	case v.Type() == cty.Number:
+		exponent := v.AsBigFloat().MantExp(nil) // Writing a number out takes the square of its length.
+		m.left -= min(exponent*exponent, 1<<40) / valueWeight
+	case v.CanIterateElements():
+		for it := v.ElementIterator(); m.left >= 0 && it.Next(); {
+			_, element := it.Element()
+			m.charge(element)
+		}
+	}
+	return m.left >= 0
+}
+
+func (m *meter) chargeNode(n *manifest.Node, depth int) bool {
+	if n == nil {
+		return true
+	}
+	if m.left -= valueWeight + len(n.Text); depth > manifest.MaxDepth {
+		m.left = -1
+	}
+	for i := 0; i < len(n.Items) && m.left >= 0; i++ {
+		m.chargeNode(n.Items[i], depth+1)
+	}
+	for i := 0; i < len(n.Fields) && m.left >= 0; i++ {
+		m.chargeNode(n.Fields[i].Value, depth+1)
+	}
+	return m.left >= 0
+}
+
+// metered is an expression that pays for its result. The parentheses make HCL's walks visit what is inside.
+type metered struct {
+	*hclsyntax.ParenthesesExpr
+	meter *meter
+}
+
+// Value is unknown once the meter has run out, which ends every loop around it.
+func (e metered) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	if e.meter.left >= 0 {
+		if value, problems := e.Expression.Value(ctx); e.meter.charge(value) {
+			return value, problems
+		}
+	}
+	return cty.DynamicVal, nil
+}
+
+// watch puts a meter on every expression whose result HCL repeats, joins or computes with.
+func (m *meter) watch(root hclsyntax.Node) {
+	wrap := func(exprs ...*hclsyntax.Expression) {
+		for _, e := range exprs {
+			*e = metered{&hclsyntax.ParenthesesExpr{Expression: *e, SrcRange: (*e).Range()}, m}
+		}
+	}
+	wrapAll := func(exprs []hclsyntax.Expression) {
+		for i := range exprs {
+			wrap(&exprs[i])
+		}
+	}
+	_ = hclsyntax.VisitAll(root, func(node hclsyntax.Node) hcl.Diagnostics {
+		switch e := node.(type) {
+		case *hclsyntax.ForExpr:
+			wrap(&e.CollExpr, &e.ValExpr)
+		case *hclsyntax.BinaryOpExpr:
+			wrap(&e.LHS, &e.RHS)
+		case *hclsyntax.ConditionalExpr:
+			wrap(&e.TrueResult, &e.FalseResult)
+		case *hclsyntax.IndexExpr:
+			wrap(&e.Key)
+		case *hclsyntax.ObjectConsKeyExpr:
+			if hcl.ExprAsKeyword(e.Wrapped) == "" {
+				wrap(&e.Wrapped)
+			}
+		case *hclsyntax.FunctionCallExpr:
+			wrapAll(e.Args)
+		case *hclsyntax.TemplateExpr:
+			wrapAll(e.Parts)
+		}
+		return nil
+	})
+}

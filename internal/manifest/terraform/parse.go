@@ -1,0 +1,77 @@
+package terraform
+
+import (
+	"bytes"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/portico-portal/portico/internal/manifest"
+)
+
+// maxChain bounds the operators of one expression, each of which is a level of recursion to the parser.
+const maxChain = 2000
+
+func parse(name string, text []byte) (*hclsyntax.Body, error) {
+	if err := checkDepth(name, text, hclsyntax.LexConfig); err != nil {
+		return nil, err
+	}
+	file, problems := hclsyntax.ParseConfig(text, name, hcl.InitialPos)
+	body, _ := file.Body.(*hclsyntax.Body)
+	if !problems.HasErrors() {
+		return body, nil
+	}
+	problem, at := problems[0], manifest.Pos{File: name}
+	if problem.Subject != nil {
+		at.Line = problem.Subject.Start.Line
+	}
+	switch {
+	case problem.Summary == "Attribute redefined":
+		return nil, at.Refuse(manifest.CodeDuplicateKey, "Duplicate key: "+problem.Detail, "Remove one.")
+	case problem.Summary == "Invalid escape sequence":
+		return nil, at.Refuse(manifest.CodeSyntax, "This is not valid Terraform: "+problem.Detail, `Double the backslash. To escape a dot in a Helm set name, write \\. in HCL.`)
+	case problem.Subject != nil && bytes.Contains(text[max(0, problem.Subject.Start.Byte-2):min(len(text), problem.Subject.End.Byte+40)], []byte("{{")):
+		return nil, manifest.Unrendered(at)
+	}
+	return nil, at.Refuse(manifest.CodeSyntax, "This is not valid Terraform: "+problem.Summary+".", problem.Detail)
+}
+
+type lexer func([]byte, string, hcl.Pos) (hclsyntax.Tokens, hcl.Diagnostics)
+
+// checkDepth refuses what would exhaust the parser's stack, which has no limit of its own.
+func checkDepth(name string, text []byte, lex lexer) error {
+	// Counting bytes settles the gross cases before megabytes of brackets become tokens.
+	unclosed := 0
+	for _, pair := range []string{"()", "[]", "{}"} {
+		unclosed += bytes.Count(text[:min(len(text), 1<<20)], []byte(pair[:1])) - bytes.Count(text[:min(len(text), 1<<20)], []byte(pair[1:]))
+	}
+	if unclosed > manifest.MaxDepth*manifest.MaxDepth {
+		return manifest.TooDeep(manifest.Pos{File: name})
+	}
+	tokens, _ := lex(text, name, hcl.InitialPos)
+	chains := []int{0}
+	for _, token := range tokens {
+		last := len(chains) - 1
+		switch token.Type {
+		case hclsyntax.TokenOBrace, hclsyntax.TokenTemplateInterp:
+			chains = append(chains, 0)
+		case hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateControl:
+			chains[last]++
+			chains = append(chains, 0)
+		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
+			chains = chains[:max(1, last)]
+		case hclsyntax.TokenEqual, hclsyntax.TokenComma:
+			chains[last] = 0
+		case hclsyntax.TokenIdent, hclsyntax.TokenNewline, hclsyntax.TokenComment, hclsyntax.TokenNumberLit, hclsyntax.TokenColon,
+			hclsyntax.TokenOQuote, hclsyntax.TokenCQuote, hclsyntax.TokenQuotedLit, hclsyntax.TokenStringLit:
+		default:
+			chains[last]++
+		}
+		if len(chains) > manifest.MaxDepth || chains[min(last, len(chains)-1)] > maxChain {
+			return manifest.TooDeep(position(token.Range))
+		}
+	}
+	return nil
+}
+
+func position(r hcl.Range) manifest.Pos { return manifest.Pos{File: r.Filename, Line: r.Start.Line} }

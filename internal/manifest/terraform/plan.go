@@ -1,0 +1,73 @@
+package terraform
+
+import (
+	"slices"
+
+	"github.com/portico-portal/portico/internal/manifest"
+)
+
+// computed attributes are unknown in a plan because the cluster fills them in, not because they were set to something unknown.
+var computed = []string{
+	"id", "uid", "generation", "resource_version", "status", "cluster_ip", "cluster_ips", "node_port", "target_port", "health_check_node_port",
+	"external_traffic_policy", "internal_traffic_policy", "ip_families", "ip_family_policy", "session_affinity_config", "version",
+}
+
+// IsPlan reports whether a document is the output of terraform show -json, for a plan or a state.
+func IsPlan(doc *manifest.Node) bool {
+	return doc.Get("format_version") != nil && doc.Get("kind") == nil
+}
+
+// ReadPlan returns what will exist once a plan is applied.
+func ReadPlan(doc *manifest.Node) Config {
+	var c Config
+	changes := doc.Get("resource_changes").Elements()
+	for _, resource := range changes {
+		if after := resource.Get("change", "after"); after.Is(manifest.Map) {
+			c.addPlanned(resource, markUnknown(after, resource.Get("change", "after_unknown")))
+		}
+	}
+	if len(changes) == 0 {
+		c.addModule(doc.Get("planned_values", "root_module"))
+		c.addModule(doc.Get("values", "root_module"))
+	}
+	return c
+}
+
+func (c *Config) addModule(module *manifest.Node) {
+	for _, resource := range module.Get("resources").Elements() {
+		if values := resource.Get("values"); values.Is(manifest.Map) {
+			c.addPlanned(resource, values)
+		}
+	}
+	for _, child := range module.Get("child_modules").Elements() {
+		c.addModule(child)
+	}
+}
+
+func (c *Config) addPlanned(resource, values *manifest.Node) {
+	if resourceType := resource.Get("type").Str(); resource.Get("mode").Str() != "data" && reads(resourceType) {
+		c.add(resourceType, values)
+	}
+}
+
+// markUnknown lays a plan's after_unknown, which has true wherever a value is not known yet, over the values.
+func markUnknown(values, marks *manifest.Node) *manifest.Node {
+	if unknown, _ := marks.Bool(); unknown {
+		return marks.Scalar(manifest.Unknown, "")
+	}
+	if values.Is(manifest.List) {
+		i := -1
+		return values.Each(func(item *manifest.Node) *manifest.Node {
+			if i++; i < len(marks.Elements()) {
+				return markUnknown(item, marks.Items[i])
+			}
+			return item
+		})
+	}
+	for _, f := range marks.Entries() {
+		if !slices.Contains(computed, f.Key) {
+			values = values.With(markUnknown(values.Get(f.Key), f.Value), f.Key)
+		}
+	}
+	return values
+}

@@ -1,0 +1,133 @@
+// Package terraform reads the Kubernetes objects and Helm releases that Terraform would create, from its
+// configuration or from the JSON of a plan. It runs nothing and opens no file: what it cannot work out from
+// the files that it is given is unknown, never an error.
+package terraform
+
+import (
+	"bytes"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest"
+	"github.com/portico-portal/portico/internal/manifest/chart"
+	"github.com/portico-portal/portico/internal/manifest/kube"
+)
+
+// CodeNotRead marks a part of a configuration that may expose something, and that could not be followed.
+const CodeNotRead = "not-read"
+
+// Config is what a configuration or a plan would create.
+type Config struct {
+	Objects  []kube.Object
+	Releases []chart.Release
+	Findings endpoint.Findings
+	// Context is the kubeconfig context that the providers name, if they do.
+	Context string
+	// Included holds the names of the files that were read through file or templatefile.
+	Included []string
+}
+
+var (
+	leadingComments = regexp.MustCompile(`^(\s+|(#|//)[^\n]*|/\*(?s:.*?)\*/)*`)
+	opensBlock      = regexp.MustCompile(`^[a-z_]+([ \t]+[\w-]+|[ \t]*"[^"\n]*")*[ \t]*\{([^{]|$)`)
+	assigns         = regexp.MustCompile(`^[\w-]+[ \t]*=`)
+)
+
+// Is reports whether text, as File.Text returns it, is Terraform's language. The name only settles variable files.
+func Is(name string, text []byte) bool {
+	start := text[len(leadingComments.Find(text)):]
+	start, _, _ = bytes.Cut(start, []byte("\n"))
+	return opensBlock.Match(start) || len(start) == 0 && filepath.Ext(name) == ".tf" || isVariableFile(name) && assigns.Match(start)
+}
+
+func isVariableFile(name string) bool { return filepath.Ext(name) == ".tfvars" }
+
+// reads reports whether resources of a type can matter to how a workload is exposed.
+func reads(resourceType string) bool {
+	_, typed := typedKinds[strings.TrimSuffix(resourceType, "_v1")]
+	return typed || resourceType == "kubernetes_manifest" || resourceType == "kubectl_manifest" || resourceType == "helm_release"
+}
+
+// add takes one resource, whose values are shaped as in a plan: nested blocks are lists.
+func (c *Config) add(resourceType string, values *manifest.Node) {
+	var object *manifest.Node
+	switch resourceType {
+	case "helm_release":
+		c.addRelease(values)
+		return
+	case "kubernetes_manifest":
+		object = values.Get("manifest")
+	case "kubectl_manifest":
+		object = c.document(values.Get("yaml_body"))
+	default:
+		object = typedObject(resourceType, values)
+	}
+	if object.Get("kind").Is(manifest.Unknown) {
+		c.notRead(object, "The object of this "+resourceType)
+	}
+	if object == nil {
+		return
+	}
+	for _, o := range kube.Objects(object) {
+		o.Resource = resourceType
+		c.Objects = append(c.Objects, o)
+	}
+}
+
+func (c *Config) notRead(n *manifest.Node, what string) {
+	c.Findings.Add(n.Place(endpoint.Infof(CodeNotRead, "", "%s is only known when Terraform runs, so it was not read.", what).
+		WithFix("Give the files that it refers to as well, or the output of terraform show -json for a plan.")))
+}
+
+func (c *Config) addRelease(values *manifest.Node) {
+	release := chart.Release{
+		Pos:       values.Pos,
+		Chart:     chart.Identify(values.Get("chart").Str(), values.Get("repository").Str(), values.Get("version").Str()),
+		Name:      present(values.Get("name")),
+		Namespace: present(values.Get("namespace")),
+		Values:    values.Map(),
+	}
+	complete := true
+	for _, layer := range blocks(values.Get("values")) {
+		if layer = c.document(layer); layer.Is(manifest.Map) {
+			release.Values = manifest.Merge(release.Values, layer)
+		} else if layer.Is(manifest.Unknown) {
+			c.notRead(layer, "This part of the release's values")
+			complete = false
+		}
+	}
+	for _, form := range []string{"set", "set_string", "set_list", "set_sensitive"} {
+		for _, set := range blocks(values.Get(form)) {
+			value, valueType := set.Get("value"), set.Get("type").Str()
+			switch {
+			case set.Get("name").Is(manifest.Unknown):
+				c.notRead(set, "The name of this value")
+				complete = false
+			case form == "set_string":
+				valueType = "string"
+			case form == "set_sensitive":
+				value = set.Scalar(manifest.Unknown, "") // A finding must not quote it.
+			}
+			c.Findings.Add(release.Set(set.Get("name"), value, valueType)...)
+		}
+	}
+	release.Partial = !complete
+	c.Releases = append(c.Releases, release)
+}
+
+// blocks returns the blocks of one type, written as a list or as a single one.
+func blocks(n *manifest.Node) []*manifest.Node {
+	if n.Is(manifest.List) || n.IsEmpty() {
+		return n.Elements()
+	}
+	return []*manifest.Node{n}
+}
+
+func present(n *manifest.Node) *manifest.Node {
+	if n.IsEmpty() {
+		return nil
+	}
+	return n
+}

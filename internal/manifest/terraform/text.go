@@ -1,0 +1,128 @@
+package terraform
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/portico-portal/portico/internal/manifest"
+)
+
+// hole stands for an unknown part of a text, so that the YAML around it can still be read.
+const hole = "\uf8f0"
+
+// carry attaches to a text what document needs to read it as YAML with true lines: the tree that was encoded,
+// or the text with its holes at the line where it starts.
+func carry(text, document *manifest.Node) *manifest.Node {
+	text.Source = document
+	return text
+}
+
+func encoded(tree *manifest.Node, at manifest.Pos) *manifest.Node {
+	if tree.HasUnknown() {
+		return carry(at.Scalar(manifest.Unknown, "an encoded value"), tree)
+	}
+	return carry(at.Scalar(manifest.String, string(tree.JSON())), tree)
+}
+
+func (m *module) template(e *hclsyntax.TemplateExpr, s scope) *manifest.Node {
+	at := position(e.Range())
+	var text strings.Builder
+	known := true
+	for _, part := range e.Parts {
+		if value := m.value(part, s); value.IsScalar() {
+			text.WriteString(value.Text)
+		} else {
+			text.WriteString(hole)
+			known = false
+		}
+	}
+	start := at
+	if len(e.Parts) > 0 {
+		start = position(e.Parts[0].Range())
+	}
+	if !known {
+		return carry(at.Scalar(manifest.Unknown, m.source(e)), start.Scalar(manifest.String, text.String()))
+	}
+	return carry(at.Scalar(manifest.String, text.String()), start.Scalar(manifest.String, text.String()))
+}
+
+// file follows file and templatefile to another of the inputs.
+func (m *module) file(e *hclsyntax.FunctionCallExpr, s scope) *manifest.Node {
+	name := filepath.Join(m.dir, m.value(e.Args[0], s).Str())
+	text, given := m.texts[name]
+	if m.meter.left -= len(text); !given || m.depth > manifest.MaxDepth {
+		return nil
+	}
+	m.Included = append(m.Included, name)
+	if len(e.Args) == 1 {
+		content := manifest.Pos{File: name, Line: 1}.Scalar(manifest.String, string(text))
+		return carry(content.At(position(e.Range())), content)
+	}
+	if checkDepth(name, text, hclsyntax.LexTemplate) != nil {
+		return nil
+	}
+	template, problems := hclsyntax.ParseTemplate(text, name, hcl.InitialPos)
+	if problems.HasErrors() {
+		return nil
+	}
+	m.meter.watch(template)
+	variables := scope{}
+	for _, f := range m.value(e.Args[1], s).Entries() {
+		variables[f.Key] = f.Value
+	}
+	m.depth++
+	defer func() { m.depth-- }()
+	return m.value(template, variables)
+}
+
+// document reads a value that holds YAML. What cannot be read is unknown, and a finding unless it had holes.
+func (c *Config) document(value *manifest.Node) *manifest.Node {
+	if value == nil {
+		return nil
+	}
+	text, multiline := value, value.Source != nil
+	if multiline {
+		text = value.Source
+	}
+	if !text.Is(manifest.String) {
+		return text
+	}
+	place := func(line int) manifest.Pos {
+		if !multiline {
+			return text.Pos
+		}
+		return manifest.Pos{File: text.File, Line: text.Line + max(line, 1) - 1}
+	}
+	docs, err := manifest.Decode(manifest.File{Data: []byte(text.Text)})
+	if err != nil && !strings.Contains(text.Text, hole) {
+		problem := manifest.AsFinding(err)
+		c.Findings.Add(place(problem.Line).Place(problem))
+	}
+	switch {
+	case err != nil:
+		return value.Scalar(manifest.Unknown, "")
+	case len(docs) == 0:
+		return value.Map()
+	}
+	return relocate(docs[0], place)
+}
+
+// relocate moves a tree to where its text stands, and makes whatever has a hole unknown.
+func relocate(n *manifest.Node, place func(line int) manifest.Pos) *manifest.Node {
+	unknown := place(n.Line).Scalar(manifest.Unknown, "")
+	moved := n.Each(func(item *manifest.Node) *manifest.Node { return relocate(item, place) }).At(unknown.Pos)
+	moved.Fields = nil
+	for _, f := range n.Fields {
+		if strings.Contains(f.Key, hole) {
+			return unknown
+		}
+		moved.Fields = append(moved.Fields, manifest.Entry(f.Key, relocate(f.Value, place)))
+	}
+	if strings.Contains(n.Text, hole) {
+		return unknown
+	}
+	return moved
+}
