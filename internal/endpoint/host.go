@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"golang.org/x/net/idna"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 var (
@@ -91,3 +92,6 @@ func HostsOverlap(a, b string) bool { return HostCovers(a, b) || HostCovers(b, a
 
 // IsLabel reports whether text is one DNS label, as a namespace's name has to be.
 func IsLabel(text string) bool { return dnsLabel.MatchString(text) }
+
+// IsObjectName reports whether text can name some Kubernetes object.
+func IsObjectName(text string) bool { return len(validation.IsDNS1123Subdomain(text)) == 0 }

@@ -1,0 +1,60 @@
+package service
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/registry"
+)
+
+// advise says what the platform team could install, grant or declare on a cluster.
+func (p place) advise(v survey) endpoint.Findings {
+	fs := v.tooOld()
+	for _, c := range p.cfg.ClassesOf(p.cluster, v.classes) {
+		prov, ok := registry.Get(c.Provider)
+		switch {
+		case c.Disabled:
+		case !ok && v.facts != nil:
+			fs.Add(endpoint.Warnf("class-not-discovered", "", "Class %s is configured, but was not discovered and names no known provider.", c.Name).
+				WithFix("Install its controller, or give it a provider in portal.yaml."))
+		case ok && !c.Offered():
+			fs.Add(endpoint.Infof("class-not-offered", "", "Class %s is not offered, because the portal cannot tell whether it is public or internal.", c.Name).
+				WithFix("Set its exposures in portal.yaml."))
+		case ok:
+			for _, err := range provider.CheckClass(prov, c) {
+				fs.Add(endpoint.Errorf("class-invalid", "", "Class %s: %v", c.Name, err).WithFix("Correct it in portal.yaml."))
+			}
+		}
+	}
+	if v.facts != nil {
+		fs.Add(adviseOnFacts(*v.facts)...)
+	}
+	return fs
+}
+
+func adviseOnFacts(f endpoint.Facts) endpoint.Findings {
+	var fs endpoint.Findings
+	if len(f.MissingRights) > 0 {
+		fs.Add(endpoint.Warnf("missing-rights", "", "The portal's account may not: %s.", strings.Join(f.MissingRights, ", ")).
+			WithFix("Apply the roles in deploy/rbac to the cluster."))
+	}
+	balancers := []endpoint.Controller{endpoint.ControllerMetalLB, endpoint.ControllerK3sLB, endpoint.ControllerOtherLB}
+	if f.Cloud == "" && !slices.ContainsFunc(balancers, f.Runs) {
+		fs.Add(endpoint.Infof("no-load-balancer", "", "Nothing known implements LoadBalancer Services here, so they would stay pending.").
+			WithFix("Install MetalLB, or offer the nodeport class."))
+	}
+	if f.Cloud == endpoint.AWS && !f.Runs(endpoint.ControllerAWSLB) && !f.Runs(endpoint.ControllerEKSAuto) {
+		fs.Add(endpoint.Infof("no-aws-controller", "", "Only the legacy AWS controller was found, so there are no ALBs and few NLB options.").
+			WithFix("Install the AWS Load Balancer Controller."))
+	}
+	if f.Runs(endpoint.ControllerMetalLB) && len(f.Pools) == 0 && f.Read("IPAddressPool") {
+		fs.Add(endpoint.Warnf("no-address-pool", "", "MetalLB has no address pool, and stays silent without one.").WithFix("Create an IPAddressPool and an advertisement."))
+	}
+	if !f.Runs(endpoint.ControllerCertManager) {
+		fs.Add(endpoint.Infof("no-cert-manager", "", "cert-manager was not found, so certificates cannot be issued on request.").
+			WithFix("Install it and a ClusterIssuer, if teams should not bring their own."))
+	}
+	return fs
+}

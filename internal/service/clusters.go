@@ -1,0 +1,128 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/registry"
+	"github.com/portico-portal/portico/internal/store"
+)
+
+// Cluster is a cluster as one actor may know it.
+type Cluster struct {
+	Name       string            `json:"name"`
+	Labels     map[string]string `json:"labels,omitempty"`
+	Simulated  bool              `json:"simulated" doc:"Its load-balancer controller is simulated."`
+	Healthy    bool              `json:"healthy"`
+	StaleSince *time.Time        `json:"staleSince,omitempty" doc:"No worker has been able to watch it since then."`
+	Problem    string            `json:"problem,omitempty"`
+	Version    string            `json:"version,omitempty"`
+	Cloud      endpoint.Cloud    `json:"cloud,omitempty"`
+	Classes    []Class           `json:"classes"`
+	// The rest names things of all teams, and is for the platform team.
+	Facts  *endpoint.Facts   `json:"facts,omitempty" doc:"What discovery found. For the platform team."`
+	Advice endpoint.Findings `json:"advice,omitempty" doc:"What to install, grant or declare. For the platform team."`
+	Strays []endpoint.Ref    `json:"strays,omitempty" doc:"Objects with this installation's marks that the database does not know. For the platform team."`
+}
+
+// Class is a class as teams see it.
+type Class struct {
+	Name        string              `json:"name"`
+	Provider    string              `json:"provider"`
+	Title       string              `json:"title"`
+	Description string              `json:"description,omitempty"`
+	Note        string              `json:"note,omitempty"`
+	Exposures   []endpoint.Exposure `json:"exposures"`
+	Offered     bool                `json:"offered" doc:"Only the platform team sees classes that are not."`
+	Layer       provider.Layer      `json:"layer" enum:"http,layer4" doc:"An http class takes routes, a layer4 one ports."`
+	Dedicated   bool                `json:"dedicated" doc:"Each endpoint gets a load balancer of its own."`
+	Simulated   bool                `json:"simulated,omitempty"`
+	Cost        *endpoint.Estimate  `json:"cost,omitempty"`
+	// Settings and Traits are for the form. Settings holds every team's choices: show them through provider.Offer.
+	Settings endpoint.Class  `json:"-"`
+	Traits   provider.Traits `json:"-"`
+}
+
+func (p place) describe(c endpoint.Class) Class {
+	prov, _ := registry.Get(c.Provider)
+	info, traits := prov.Info(), prov.Traits(c)
+	out := Class{
+		Name: c.Name, Provider: c.Provider, Title: info.Title, Description: c.Description, Note: info.Note,
+		Exposures: append([]endpoint.Exposure{}, c.Exposures...), Offered: c.Offered(), Layer: traits.Layer, Dedicated: traits.Dedicated,
+		Simulated: p.cluster.Simulated, Settings: c, Traits: traits,
+	}
+	if c.MonthlyPrice > 0 {
+		out.Cost = estimate(c.MonthlyPrice, p.cfg.Currency)
+	}
+	return out
+}
+
+// Clusters lists the clusters that the actor's teams may use, with their classes. The platform team sees all.
+func (s *Service) Clusters(ctx context.Context, a endpoint.Actor) ([]Cluster, error) {
+	cfg := s.config.Current()
+	healths, err := s.store.ClusterHealths(ctx)
+	if err != nil {
+		return nil, err
+	}
+	clusters := slices.DeleteFunc(slices.Clone(cfg.Clusters), func(c config.Cluster) bool { return !a.Platform && len(placesOf(cfg, a, c.Name)) == 0 })
+	out := make([]Cluster, len(clusters))
+	var wg sync.WaitGroup
+	for i, c := range clusters {
+		wg.Go(func() {
+			out[i] = place{cfg: cfg, cluster: c}.overview(a, s.discover(ctx, c.Name, factsForShowing), healths[c.Name])
+		})
+	}
+	wg.Wait()
+	return out, nil
+}
+
+// placesOf returns those of the actor's teams that may use a cluster.
+func placesOf(cfg *config.Config, a endpoint.Actor, cluster string) []place {
+	var places []place
+	for _, team := range a.Teams {
+		if p, refused := locate(cfg, team, cluster); refused == nil {
+			places = append(places, p)
+		}
+	}
+	return places
+}
+
+func (p place) overview(a endpoint.Actor, v survey, health store.ClusterHealth) Cluster {
+	c := Cluster{
+		Name: p.cluster.Name, Labels: p.cluster.Labels, Simulated: p.cluster.Simulated, Classes: []Class{},
+		Healthy: v.facts != nil && v.err == nil && v.tooOld() == nil && health.StaleSince == nil, StaleSince: health.StaleSince,
+	}
+	if v.facts != nil {
+		c.Version, c.Cloud = v.facts.Version, v.facts.Cloud
+	}
+	if !c.Healthy {
+		c.Problem = "The portal cannot watch this cluster at the moment."
+	}
+	mine := placesOf(p.cfg, a, p.cluster.Name)
+	for _, class := range v.classesOf(p.cfg, p.cluster) {
+		if a.Platform || class.Offered() && slices.ContainsFunc(mine, func(m place) bool { return m.team.MayUseClass(class) }) {
+			c.Classes = append(c.Classes, p.describe(class))
+		}
+	}
+	if a.Platform {
+		c.Facts, c.Strays, c.Advice = v.facts, health.Strays, p.advise(v)
+		if c.Problem = cmp.Or(health.Problem, c.Problem); v.err != nil {
+			c.Problem = v.err.Error()
+		}
+	}
+	return c
+}
+
+// ConfigProblem says why the latest edit of portal.yaml is not in force. It is empty when it is, and for all but the platform team.
+func (s *Service) ConfigProblem(a endpoint.Actor) string {
+	if err := s.config.Problem(); err != nil && a.Platform {
+		return err.Error()
+	}
+	return ""
+}

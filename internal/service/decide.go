@@ -1,0 +1,150 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/store"
+)
+
+// Verdict is what someone says when they act on a request.
+type Verdict struct {
+	Comment string
+	// Emergency approves alone, whatever the rule asks for. It needs a comment.
+	Emergency      bool
+	IdempotencyKey string
+}
+
+// act runs one decision with the endpoint locked, so that of simultaneous ones each sees the others' outcome.
+func (s *Service) act(ctx context.Context, a endpoint.Actor, id, verb string, v Verdict, do func(*store.Tx, endpoint.Request, store.Record) error) (endpoint.Request, error) {
+	seen, err := s.visibleRequest(ctx, a, id)
+	if err = cmp.Or(err, mayWrite(a)); err != nil {
+		return endpoint.Request{}, err
+	}
+	if refused := endpoint.CheckText("comment", v.Comment); refused != nil {
+		return endpoint.Request{}, endpoint.ErrInvalid.With(refused...)
+	}
+	_, err = s.once(ctx, keyFor(a, v.IdempotencyKey, verb+" "+id, v), func(key store.IdempotencyKey) (string, error) {
+		return seen.EndpointID, s.store.InTx(ctx, func(tx *store.Tx) error {
+			e, err := tx.LockRecord(ctx, seen.EndpointID)
+			if err != nil {
+				return err
+			}
+			r, err := tx.Request(ctx, id)
+			if err != nil {
+				return err
+			}
+			if err := do(tx, r, e); err != nil {
+				return err
+			}
+			return tx.Remember(ctx, key, id)
+		})
+	})
+	if err != nil {
+		return endpoint.Request{}, err
+	}
+	r, err := s.store.Request(ctx, id)
+	if err == nil && seen.State.Open() && (r.State == endpoint.RequestApproved || r.State == endpoint.RequestRejected) {
+		s.approvalWait.Observe(r.DecidedAt.Sub(r.CreatedAt).Seconds())
+	}
+	return r, err
+}
+
+// Reject closes a request, with a comment that says why.
+func (s *Service) Reject(ctx context.Context, a endpoint.Actor, id string, v Verdict) (endpoint.Request, error) {
+	return s.act(ctx, a, id, "reject", v, func(tx *store.Tx, r endpoint.Request, _ store.Record) error {
+		if err := cmp.Or(mayDecline(a, r), mustBeOpen(r), needComment(v.Comment, "A rejection")); err != nil {
+			return err
+		}
+		return s.decline(ctx, tx, a, r, endpoint.RequestRejected, v.Comment)
+	})
+}
+
+// AskForChanges sends a request back. It keeps its claims until an edit of the endpoint supersedes it.
+func (s *Service) AskForChanges(ctx context.Context, a endpoint.Actor, id string, v Verdict) (endpoint.Request, error) {
+	return s.act(ctx, a, id, "send back", v, func(tx *store.Tx, r endpoint.Request, _ store.Record) error {
+		if err := cmp.Or(mayDecline(a, r), mustBeOpen(r), needComment(v.Comment, "Asking for changes")); err != nil {
+			return err
+		}
+		if _, err := tx.AddComment(ctx, id, a.Name, strings.TrimSpace(v.Comment)); err != nil {
+			return err
+		}
+		return s.decline(ctx, tx, a, r, endpoint.RequestChangesRequested, v.Comment)
+	})
+}
+
+// Withdraw closes a request for the team that made it.
+func (s *Service) Withdraw(ctx context.Context, a endpoint.Actor, id string, v Verdict) (endpoint.Request, error) {
+	return s.act(ctx, a, id, "withdraw", v, func(tx *store.Tx, r endpoint.Request, _ store.Record) error {
+		if err := cmp.Or(mayWithdraw(a, r), mustBeOpen(r)); err != nil {
+			return err
+		}
+		return s.decline(ctx, tx, a, r, endpoint.RequestWithdrawn, v.Comment)
+	})
+}
+
+func (s *Service) decline(ctx context.Context, tx *store.Tx, a endpoint.Actor, r endpoint.Request, state endpoint.RequestState, comment string) error {
+	r.State, r.Comment = state, strings.TrimSpace(comment)
+	text := withComment(fmt.Sprintf("Request to %s %s by %s", r.Kind, strings.ReplaceAll(string(state), "changes_requested", "sent back for changes"), a.Name), r.Comment)
+	if r.BaseRevision == 0 {
+		status := endpoint.NewStatus(0, endpoint.Rejected, endpoint.StateFailed, text)
+		if state.Open() {
+			status = endpoint.NewStatus(0, endpoint.PendingApproval, endpoint.StateWaiting, text)
+		}
+		if err := tx.SetIntent(ctx, r, status); err != nil {
+			return err
+		}
+	}
+	if err := tx.Decline(ctx, r, a); err != nil {
+		return err
+	}
+	if err := tx.Audit(ctx, auditOf(a, "request."+string(state), r, r.Comment)); err != nil {
+		return err
+	}
+	return s.notify(ctx, tx, endpoint.NoticeDecided, r, text)
+}
+
+// Comment adds to a request's thread, also after it has closed.
+func (s *Service) Comment(ctx context.Context, a endpoint.Actor, id, body string) (added endpoint.Comment, err error) {
+	r, err := s.visibleRequest(ctx, a, id)
+	if err = cmp.Or(err, mayWrite(a), needComment(body, "Commenting")); err != nil {
+		return added, err
+	}
+	if refused := endpoint.CheckText("comment", body); refused != nil {
+		return added, endpoint.ErrInvalid.With(refused...)
+	}
+	err = s.store.InTx(ctx, func(tx *store.Tx) error {
+		if err := tx.Touch(ctx, r.EndpointID); err != nil {
+			return err
+		}
+		if added, err = tx.AddComment(ctx, id, a.Name, strings.TrimSpace(body)); err != nil {
+			return err
+		}
+		return tx.Audit(ctx, auditOf(a, "request.commented", r, added.Body))
+	})
+	return added, err
+}
+
+func mustBeOpen(r endpoint.Request) error {
+	if !r.State.Open() {
+		return errState(r)
+	}
+	return nil
+}
+
+func needComment(comment, what string) error {
+	if strings.TrimSpace(comment) == "" {
+		return endpoint.ErrInvalid.With(endpoint.Errorf("required", "comment", "%s needs a comment.", what).WithFix("Say why, for those who will read it."))
+	}
+	return nil
+}
+
+func withComment(sentence, comment string) string {
+	if comment == "" {
+		return sentence + "."
+	}
+	return sentence + ": " + comment
+}

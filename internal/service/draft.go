@@ -1,0 +1,197 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/registry"
+	"github.com/portico-portal/portico/internal/store"
+)
+
+// draft is a request on its way through the checks.
+type draft struct {
+	endpoint.Request
+	place
+	// base is the endpoint as it was read, and nil for a new one.
+	base *store.Record
+	// previous is the live revision's plan, if there is one.
+	previous *endpoint.Plan
+	provider provider.Provider
+	// conflicts are the errors that would go away if another endpoint did.
+	conflicts endpoint.Findings
+	// adoptee is the object that an adoption takes over.
+	adoptee *endpoint.Live
+}
+
+func (s *Service) newDraft(a endpoint.Actor, kind endpoint.RequestKind, spec endpoint.Spec, base *store.Record) *draft {
+	d := &draft{base: base, place: place{cfg: s.config.Current()}, Request: endpoint.Request{
+		ID: store.NewID(), EndpointID: store.NewID(), Kind: kind, State: endpoint.RequestPending,
+		Requester: a.Name, RequesterID: a.UserID, Spec: spec,
+		Preview: endpoint.Preview{Objects: []endpoint.Object{}, Findings: endpoint.Findings{}},
+	}}
+	if base != nil {
+		d.EndpointID, d.BaseRevision = base.ID, base.Revision
+		if base.Revision > 0 {
+			d.previous = &base.Plan
+		}
+	}
+	return d
+}
+
+// refusal is the error for a draft that cannot be requested, or nil.
+func (d *draft) refusal() error {
+	switch errs := d.Findings.Of(endpoint.SeverityError); len(errs) {
+	case 0:
+		return nil
+	case len(d.conflicts):
+		return endpoint.ErrConflict.With(d.Findings...)
+	default:
+		return endpoint.ErrInvalid.With(d.Findings...)
+	}
+}
+
+func (d *draft) addConflicts(fs endpoint.Findings) {
+	d.conflicts.Add(fs...)
+	d.Findings.Add(fs...)
+}
+
+// check runs every check of a spec, and fills in the plan and the preview. What is wrong with the spec goes into
+// the findings; an error means that the checks themselves failed.
+func (s *Service) check(ctx context.Context, d *draft, factsAge time.Duration) error {
+	d.Spec = d.Spec.Normalize()
+	d.Findings.Add(d.Spec.Validate()...)
+	d.Findings.Add(d.checkAgainstBase(s.now())...)
+	if d.Spec.Team == "" || d.Spec.Cluster == "" {
+		return nil
+	}
+	var refused endpoint.Findings
+	if d.place, refused = locate(d.cfg, d.Spec.Team, d.Spec.Cluster); refused != nil {
+		d.Findings.Add(refused...)
+		return nil
+	}
+	in := s.checkRights(ctx, d, factsAge)
+	if d.Findings.HasErrors() {
+		return nil
+	}
+
+	look := s.look(ctx, d.cluster.Name)
+	d.render(look, in)
+	if d.Findings.HasErrors() {
+		return nil
+	}
+	if err := s.checkRivals(ctx, d); err != nil {
+		return err
+	}
+	if !d.conflicts.Has(store.CodeNameTaken) {
+		if err := s.checkOnCluster(ctx, d, look); err != nil {
+			return err
+		}
+	}
+	if look.err != nil {
+		s.log.Warn("a request could not be checked", "cluster", d.cluster.Name, "error", look.err)
+		d.Findings.Add(endpoint.Warnf(endpoint.CodeNotChecked, "cluster", "Not checked: cluster %s could not be read in time, so backends, name clashes and the dry run are unconfirmed.", d.cluster.Name).
+			WithFix("Try again, or send it for a person to approve."))
+	}
+	d.review(s.known(ctx, d.cluster.Name), s.now())
+	return nil
+}
+
+func (d *draft) checkAgainstBase(now time.Time) endpoint.Findings {
+	var fs endpoint.Findings
+	if at := d.Spec.ExpiresAt; at != nil && !at.After(now) {
+		fs.Add(endpoint.Errorf("expiry-passed", "expiresAt", "The expiry, %s, has passed.", at.Format(time.RFC3339)).WithFix("Give a later time, or none."))
+	}
+	if d.base == nil {
+		return fs
+	}
+	was, is := d.base.Spec, d.Spec
+	for _, f := range [][3]string{{"name", was.Name, is.Name}, {"team", was.Team, is.Team}, {"cluster", was.Cluster, is.Cluster}, {"namespace", was.Namespace, is.Namespace}} {
+		if f[2] != "" && f[1] != f[2] {
+			fs.Add(endpoint.Errorf("immutable-field", f[0], "An endpoint's %s cannot change, and this one's is %s.", f[0], f[1]).
+				WithFix("Clone the endpoint, move the traffic, and then delete this one."))
+		}
+	}
+	return fs
+}
+
+// checkRights runs the checks that come before any read of the namespace, and returns the provider's input.
+func (s *Service) checkRights(ctx context.Context, d *draft, factsAge time.Duration) provider.Input {
+	d.Findings.Add(d.checkHosts(d.Spec.Hosts)...)
+	if d.Spec.Namespace != "" && !d.mightOwnNamespace(d.Spec.Namespace) {
+		d.Findings.Add(d.foreignNamespace(d.Spec.Namespace))
+	}
+	if d.Spec.Class == "" {
+		return provider.Input{}
+	}
+	v := s.discover(ctx, d.cluster.Name, factsAge)
+	if old := v.tooOld(); old != nil {
+		d.Findings.Add(old...)
+		return provider.Input{}
+	}
+	class, refused := d.class(v, d.Spec.Class)
+	if d.Findings.Add(refused...); refused != nil {
+		return provider.Input{}
+	}
+	d.provider, _ = registry.Get(class.Provider)
+	d.Spec.Options = provider.NormalizeOptions(d.provider, d.Spec.Options)
+	return provider.Input{Spec: d.Spec, Class: class, Facts: v.facts, Previous: d.previous}
+}
+
+// render reads the spec's surroundings, and has the provider check and render it.
+func (d *draft) render(look *look, in provider.Input) {
+	labels, found := look.namespace(d.Spec.Namespace)
+	switch {
+	case look.err != nil && !d.team.NamesNamespace(d.Spec.Namespace):
+		d.Findings.Add(endpoint.Errorf(endpoint.CodeNotChecked, "namespace", "Cluster %s could not be read, so it is not known whose namespace this is.", d.cluster.Name).
+			WithFix("Try again when the cluster answers."))
+		return
+	case !d.ownsNamespace(d.Spec.Namespace, labels):
+		d.Findings.Add(d.foreignNamespace(d.Spec.Namespace))
+		return
+	case look.err == nil && !found:
+		d.Findings.Add(endpoint.Errorf("namespace-not-found", "namespace", "Cluster %s has no namespace %s.", d.cluster.Name, d.Spec.Namespace).
+			WithFix("Create it and deploy the workload first."))
+		return
+	}
+
+	if in.Around = look.surroundings(d.Spec); in.Around != nil && d.Kind == endpoint.KindAdopt {
+		d.findAdoptee(look, &in)
+	}
+	if in.Facts == nil && look.err == nil {
+		look.err = errors.New("discovery has not finished")
+	}
+	plan, findings := provider.Build(d.provider, in)
+	if d.Findings.Add(findings...); !findings.HasErrors() {
+		d.setPlan(plan)
+	}
+}
+
+func (d *draft) setPlan(plan endpoint.Plan) {
+	plan.Claims = append(d.Spec.Claims(), plan.Claims...)
+	if d.previous != nil && d.previous.Adopt != nil {
+		plan.Adopt = d.previous.Adopt
+		plan.KeepService = plan.Adopt.Kind == "Service" && !plan.Objects[0].Ref().SameName(*plan.Adopt)
+	}
+	d.Plan, d.Summary, d.Objects = plan, plan.Summary, plan.Objects
+}
+
+// checkRivals tells early what the transaction would refuse: a taken name or claim, or a used-up quota.
+func (s *Service) checkRivals(ctx context.Context, d *draft) error {
+	name, err := s.store.NameConflict(ctx, d.EndpointID, d.Spec)
+	if err != nil {
+		return err
+	}
+	claims, err := s.store.ClaimConflicts(ctx, d.EndpointID, d.Spec.Team, d.Plan.Claims)
+	if err != nil {
+		return err
+	}
+	if d.addConflicts(append(name, claims...)); len(d.conflicts) > 0 || !d.team.Quota.Limits() {
+		return nil
+	}
+	before, after, err := s.store.Usage(ctx, d.Request)
+	d.Findings.Add(d.team.Quota.Check(d.team.Name, before, after)...)
+	return err
+}

@@ -1,0 +1,75 @@
+package service
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/diagnose"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/k8s"
+)
+
+// checkOnCluster makes sure that no object would be taken from someone else, and has the cluster try each one.
+func (s *Service) checkOnCluster(ctx context.Context, d *draft, look *look) error {
+	installation, err := s.store.Installation(ctx)
+	if err != nil {
+		return err
+	}
+	if d.Kind == endpoint.KindAdopt && !d.takeOver(look) {
+		return nil
+	}
+	for _, o := range d.Objects {
+		if live := look.get(o.Ref()); live != nil && !d.owns(*live, installation) {
+			d.Findings.Add(endpoint.Errorf("name-in-use", "name", "%s already exists and is not this endpoint's, so the portal will not touch it.", o.Ref()).
+				WithFix("Choose another name, such as %s, or adopt that object from the inventory.", d.otherName()))
+			return nil
+		}
+		if refusal := look.dryRun(o.Marked(installation, d.EndpointID, d.BaseRevision+1)); refusal != nil {
+			d.noteRefusal(o, refusal)
+		}
+	}
+	return nil
+}
+
+func (d *draft) owns(live endpoint.Live, installation string) bool {
+	labels := live.Metadata.Labels
+	return labels[endpoint.LabelEndpointID] == d.EndpointID && labels[endpoint.LabelInstallation] == installation ||
+		d.Plan.Adopt != nil && d.Plan.Adopt.UID == live.UID // Approved for adoption, and not yet marked.
+}
+
+func (d *draft) otherName() string {
+	suffix := "-" + string(d.Spec.Exposure)
+	if strings.HasSuffix(d.Spec.Name, suffix) {
+		suffix = "-2"
+	}
+	return d.Spec.Name[:min(len(d.Spec.Name), 63-len(suffix))] + suffix
+}
+
+func (d *draft) noteRefusal(o endpoint.Object, refusal *k8s.Refusal) {
+	if refusal.Immutable && d.previous != nil {
+		d.Impact.Reasons = append(d.Impact.Reasons, fmt.Sprintf("A field of the %s cannot change, so it is recreated.", o.Kind))
+		return
+	}
+	fix := "Change the request, or ask the platform team about the cluster's rule."
+	if known := diagnose.Explain(d.Plan.Class.Provider, "", refusal.Message); known.Code != endpoint.CodeUnknown {
+		fix = known.Fix
+	}
+	d.Findings.Add(endpoint.Errorf("dry-run-refused", specField(refusal.Field), "The cluster refused the %s in a dry run: %s",
+		o.Kind, diagnose.Redact(refusal.Message, d.Spec.Namespace)).WithFix("%s", fix))
+}
+
+// specField finds the spec's field behind a field of a rendered object.
+func specField(path string) string {
+	switch path = strings.TrimPrefix(path, "spec."); {
+	case strings.HasPrefix(path, "ports"), path == "selector":
+		return path
+	case strings.HasPrefix(path, "tls"):
+		return "tls"
+	case strings.Contains(path, "host"):
+		return "hosts"
+	case strings.HasPrefix(path, "rules"):
+		return "routes"
+	}
+	return ""
+}

@@ -1,0 +1,87 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/registry"
+)
+
+// inventoryTimeout is longer than clusterTimeout, because this lists a whole cluster and nothing else waits for it.
+const inventoryTimeout = 15 * time.Second
+
+// Unmanaged is an Ingress, route or LoadBalancer Service that the portal does not manage.
+type Unmanaged struct {
+	Object    endpoint.Ref      `json:"object"`
+	Teams     []string          `json:"teams" doc:"The teams that its namespace belongs to."`
+	Class     string            `json:"class,omitempty" doc:"The class that fits it."`
+	Exposure  endpoint.Exposure `json:"exposure,omitempty" doc:"Absent when neither the object nor its class tells."`
+	Hosts     []string          `json:"hosts,omitempty"`
+	Addresses []string          `json:"addresses,omitempty"`
+	ManagedBy []string          `json:"managedBy,omitempty" doc:"Such as Helm or Argo CD."`
+	Findings  endpoint.Findings `json:"findings"`
+}
+
+// Inventory lists a cluster's unmanaged objects in the namespaces of the actor's teams, or in all for the platform team.
+func (s *Service) Inventory(ctx context.Context, a endpoint.Actor, clusterName string) ([]Unmanaged, error) {
+	cfg := s.config.Current()
+	cluster, ok := cfg.Cluster(clusterName)
+	if !ok || !a.Platform && len(placesOf(cfg, a, clusterName)) == 0 {
+		return nil, endpoint.ErrNotFound.Errorf("There is no such cluster, or your teams may not use it.")
+	}
+	look := s.lookWithin(ctx, clusterName, inventoryTimeout)
+	namespaces := read(look, look.client.Namespaces)
+	objects := read(look, look.client.Unmanaged)
+	if err := s.unreadable(clusterName, look); err != nil {
+		return nil, err
+	}
+
+	owners := map[string][]string{}
+	for _, team := range cfg.Teams {
+		p, refused := locate(cfg, team.Name, clusterName)
+		for name, labels := range namespaces {
+			if refused == nil && a.Sees(team.Name) && p.ownsNamespace(name, labels) {
+				owners[name] = append(owners[name], team.Name)
+			}
+		}
+	}
+	classes := s.discover(ctx, clusterName, factsForShowing).classesOf(cfg, cluster)
+	found := []Unmanaged{}
+	for _, live := range objects {
+		if teams := owners[live.Metadata.Namespace]; a.Platform || len(teams) > 0 {
+			found = append(found, describeUnmanaged(live, teams, classes))
+		}
+	}
+	slices.SortFunc(found, func(a, b Unmanaged) int {
+		return cmp.Or(cmp.Compare(a.Object.Namespace, b.Object.Namespace), cmp.Compare(a.Object.Name, b.Object.Name), cmp.Compare(a.Object.Kind, b.Object.Kind))
+	})
+	return found, nil
+}
+
+func describeUnmanaged(live endpoint.Live, teams []string, classes []endpoint.Class) Unmanaged {
+	u := Unmanaged{Object: live.Ref(), Teams: append([]string{}, teams...), ManagedBy: managersOf(live), Findings: endpoint.Findings{}}
+	type address struct{ IP, Hostname string }
+	status, _ := endpoint.Decode[struct{ LoadBalancer struct{ Ingress []address } }](live.Status) // Without one there is no address to show.
+	for _, at := range status.LoadBalancer.Ingress {
+		u.Addresses = append(u.Addresses, cmp.Or(at.Hostname, at.IP))
+	}
+
+	class, _ := classServing(classes, live.Object)
+	p, ok := registry.Get(class.Provider)
+	if !ok {
+		p, ok = registry.Detect(live.Object, "")
+	}
+	if ok {
+		parsed := p.Parse(bare(live.Object), nil)
+		u.Class, u.Hosts, u.Exposure = class.Name, parsed.Spec.Hosts, parsed.Spec.Exposure
+		u.Findings.Add(slices.DeleteFunc(parsed.Findings, func(f endpoint.Finding) bool { return f.Code == provider.CodeNotCarried })...)
+	}
+	if u.Exposure == "" && len(class.Exposures) == 1 {
+		u.Exposure = class.Exposures[0]
+	}
+	return u
+}

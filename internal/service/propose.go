@@ -1,0 +1,123 @@
+package service
+
+import (
+	"context"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/registry"
+	"github.com/portico-portal/portico/internal/store"
+)
+
+// Terms are the conditions that a caller puts on a write.
+type Terms struct {
+	// IfVersion, when not 0, refuses the write unless the endpoint still has this version.
+	IfVersion int64
+	// AcknowledgeReplace accepts an outage and a new address.
+	AcknowledgeReplace bool
+	// IdempotencyKey makes a repeat of the call return its first result.
+	IdempotencyKey string
+}
+
+// Proposal is a spec for a new or an existing endpoint.
+type Proposal struct {
+	Spec endpoint.Spec
+	// EndpointID names the endpoint to change. It is empty for a new one.
+	EndpointID string
+	// Adopt takes over the unmanaged object that has the spec's name, in place of creating one.
+	Adopt bool
+	Terms
+}
+
+// Preview checks and renders a proposal, and stores nothing. What is wrong with the spec is in the findings.
+func (s *Service) Preview(ctx context.Context, a endpoint.Actor, p Proposal) (endpoint.Preview, error) {
+	base, err := s.baseOf(ctx, a, p)
+	if err != nil {
+		return endpoint.Preview{}, err
+	}
+	d := s.newDraft(a, kindOf(p, base), p.Spec, base)
+	err = s.check(ctx, d, factsForShowing)
+	return d.Preview, err
+}
+
+// Propose requests a new endpoint, an adoption or a change. A change that alters nothing opens no request.
+// The result has a PendingRequest while a person is awaited.
+func (s *Service) Propose(ctx context.Context, a endpoint.Actor, p Proposal) (endpoint.Endpoint, error) {
+	base, err := s.baseOf(ctx, a, p)
+	if err != nil {
+		return endpoint.Endpoint{}, err
+	}
+	p.Spec = p.Spec.Normalize()
+	return s.write(ctx, a, keyFor(a, p.IdempotencyKey, "propose", p), func(key store.IdempotencyKey) (string, error) {
+		return s.propose(ctx, a, p, base, "", key)
+	})
+}
+
+// baseOf authorizes a proposal, and returns the endpoint that it changes, if any.
+func (s *Service) baseOf(ctx context.Context, a endpoint.Actor, p Proposal) (*store.Record, error) {
+	if p.EndpointID != "" {
+		base, err := s.visible(ctx, a, p.EndpointID)
+		return &base, err
+	}
+	if team := p.Spec.Normalize().Team; team != "" {
+		return nil, mustBeMember(a, team)
+	}
+	return nil, nil
+}
+
+func kindOf(p Proposal, base *store.Record) endpoint.RequestKind {
+	switch {
+	case base != nil && base.Revision > 0:
+		return endpoint.KindChange
+	case p.Adopt, base != nil && base.Kind == endpoint.KindAdopt:
+		return endpoint.KindAdopt
+	}
+	return endpoint.KindCreate
+}
+
+func (s *Service) propose(ctx context.Context, a endpoint.Actor, p Proposal, base *store.Record, origin endpoint.Origin, key store.IdempotencyKey) (string, error) {
+	if base != nil {
+		if err := readyFor(*base, p.IfVersion); err != nil {
+			return "", err
+		}
+		if origin == "" && unchanged(*base, p.Spec) {
+			return base.ID, nil
+		}
+	}
+	d := s.newDraft(a, kindOf(p, base), p.Spec, base)
+	d.Origin = origin
+	retry := *d
+	err := s.check(ctx, d, factsForShowing)
+	if err == nil && endpoint.KindOf(d.refusal()) == endpoint.ErrInvalid && !d.Findings.Has(endpoint.CodeNotChecked) {
+		d = &retry // Newer facts may lift the refusal, as when an issuer was installed just now.
+		err = s.check(ctx, d, factsForRefusing)
+	}
+	if err != nil {
+		return "", err
+	}
+	if d.Impact.Replaces && !p.AcknowledgeReplace {
+		d.Findings.Add(endpoint.Errorf(CodeAcknowledge, "", "%s", d.Impact.Text).
+			WithFix("To go ahead, acknowledge it: the box in the form, --acknowledge-replace in the CLI, or acknowledgeReplace=true in the API."))
+	}
+	return s.submit(ctx, a, d, key)
+}
+
+// CodeAcknowledge is the finding for a replacing change that was not acknowledged.
+const CodeAcknowledge = "replace-not-acknowledged"
+
+// restate drafts a request that keeps the live plan. It needs neither the cluster nor the team's rights.
+func (s *Service) restate(a endpoint.Actor, kind endpoint.RequestKind, origin endpoint.Origin, spec endpoint.Spec, base store.Record) *draft {
+	d := s.newDraft(a, kind, spec.Normalize(), &base)
+	d.Origin, d.Plan, d.Summary, d.Objects = origin, base.Plan, base.Plan.Summary, base.Plan.Objects
+	d.place = placeOf(d.cfg, base.Spec)
+	d.provider, _ = registry.Get(base.Provider)
+	d.Findings.Add(endpoint.CheckText("reason", d.Spec.Reason)...)
+	return d
+}
+
+func unchanged(base store.Record, spec endpoint.Spec) bool {
+	if p, ok := registry.Get(base.Provider); ok {
+		spec.Options = provider.NormalizeOptions(p, spec.Options)
+	}
+	return base.Revision > 0 && base.PendingRequest == nil && base.Spec.Same(spec)
+}

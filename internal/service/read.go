@@ -1,0 +1,129 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/store"
+)
+
+// Endpoint reads an endpoint, also a deleted one.
+func (s *Service) Endpoint(ctx context.Context, a endpoint.Actor, id string) (endpoint.Endpoint, error) {
+	e, err := s.visible(ctx, a, id)
+	if err != nil {
+		return endpoint.Endpoint{}, err
+	}
+	return s.present(ctx, s.classBook(), e), nil
+}
+
+// Endpoints lists the endpoints that the actor sees, newest first.
+func (s *Service) Endpoints(ctx context.Context, a endpoint.Actor, f EndpointFilter) (endpoint.Page[endpoint.Endpoint], error) {
+	if err := cmp.Or(
+		checkFilter(f.Search, f.Name, f.Team, f.Cluster, f.Namespace),
+		checkChoices("phase", f.Phases, endpoint.Phases()...),
+		checkChoices("exposure", []endpoint.Exposure{f.Exposure}, endpoint.Public, endpoint.Internal, ""),
+	); err != nil {
+		return endpoint.Page[endpoint.Endpoint]{}, err
+	}
+	found, err := s.store.Search(ctx, store.ScopeOf(a), f)
+	out, known := endpoint.Page[endpoint.Endpoint]{Items: make([]endpoint.Endpoint, len(found.Items)), Next: found.Next}, s.classBook()
+	for i, e := range found.Items {
+		out.Items[i] = s.present(ctx, known, e)
+	}
+	return out, err
+}
+
+// present adds what follows from today's configuration.
+func (s *Service) present(ctx context.Context, known classBook, e store.Record) endpoint.Endpoint {
+	cluster, _ := known.cfg.Cluster(e.Spec.Cluster)
+	e.Simulated = cluster.Simulated
+	e.Outdated = s.rerender(ctx, known, e) != nil
+	if e.DriftPause != nil && !e.DriftPause.Until.After(s.now()) {
+		e.DriftPause = nil
+	}
+	return e.Endpoint
+}
+
+// Timeline returns an endpoint's latest events, newest first.
+func (s *Service) Timeline(ctx context.Context, a endpoint.Actor, id string, limit int) ([]endpoint.Event, error) {
+	if _, err := s.visible(ctx, a, id); err != nil {
+		return nil, err
+	}
+	return s.store.Timeline(ctx, id, limit)
+}
+
+// History lists the requests that made an endpoint's revisions, newest first.
+func (s *Service) History(ctx context.Context, a endpoint.Actor, id string, p Paging) (endpoint.Page[endpoint.Request], error) {
+	if _, err := s.visible(ctx, a, id); err != nil {
+		return endpoint.Page[endpoint.Request]{}, err
+	}
+	return s.Requests(ctx, a, RequestFilter{EndpointID: id, States: []endpoint.RequestState{endpoint.RequestApproved}, Paging: p})
+}
+
+// CloneSpec returns an endpoint's spec for another cluster, to be previewed and proposed like any other.
+// An empty class keeps the name. The copy does not publish DNS, since only one endpoint of a host may.
+func (s *Service) CloneSpec(ctx context.Context, a endpoint.Actor, id, cluster, class string) (endpoint.Spec, error) {
+	e, err := s.visible(ctx, a, id)
+	spec := e.Spec
+	spec.Reason = "Clone from " + spec.Cluster
+	spec.Cluster, spec.Class, spec.DNS = cluster, cmp.Or(class, spec.Class), nil
+	return spec, err
+}
+
+// Request reads a request.
+func (s *Service) Request(ctx context.Context, a endpoint.Actor, id string) (endpoint.Request, error) {
+	return s.visibleRequest(ctx, a, id)
+}
+
+// Requests lists the requests of the actor's teams and those that they are asked to approve, newest first.
+func (s *Service) Requests(ctx context.Context, a endpoint.Actor, f RequestFilter) (endpoint.Page[endpoint.Request], error) {
+	if err := cmp.Or(checkFilter(f.Team, f.RequesterID), checkChoices("state", f.States, endpoint.RequestStates()...)); err != nil {
+		return endpoint.Page[endpoint.Request]{}, err
+	}
+	scope := store.RequestScope{Scope: store.ScopeOf(a), Groups: a.Groups, AllOpen: mayOverride(s.config.Current(), a)}
+	return s.store.Requests(ctx, scope, f)
+}
+
+// Comments returns a request's thread, oldest first.
+func (s *Service) Comments(ctx context.Context, a endpoint.Actor, id string) ([]endpoint.Comment, error) {
+	if _, err := s.visibleRequest(ctx, a, id); err != nil {
+		return nil, err
+	}
+	return s.store.Comments(ctx, id)
+}
+
+// Audit searches the audit log. The platform team reads all of it, and others what concerns their teams.
+func (s *Service) Audit(ctx context.Context, a endpoint.Actor, f AuditFilter) (endpoint.Page[endpoint.AuditEntry], error) {
+	if err := checkFilter(f.Search, f.Action, f.Actor, f.Team, f.EndpointID); err != nil {
+		return endpoint.Page[endpoint.AuditEntry]{}, err
+	}
+	return s.store.AuditLog(ctx, store.ScopeOf(a), f)
+}
+
+// Deliveries lists the notifications that were sent or tried.
+func (s *Service) Deliveries(ctx context.Context, a endpoint.Actor, p Paging) (endpoint.Page[endpoint.Delivery], error) {
+	if err := mustBePlatform(a); err != nil {
+		return endpoint.Page[endpoint.Delivery]{}, err
+	}
+	return s.store.Deliveries(ctx, p)
+}
+
+// checkFilter refuses text that Postgres cannot hold.
+func checkFilter(values ...string) error {
+	if refused := endpoint.CheckText("filter", strings.Join(values, " ")); refused != nil {
+		return endpoint.ErrInvalid.With(refused...)
+	}
+	return nil
+}
+
+func checkChoices[T ~string](field string, given []T, known ...T) error {
+	for _, v := range given {
+		if !slices.Contains(known, v) {
+			return endpoint.ErrInvalid.With(endpoint.Errorf("invalid-value", field, "%q is not a known %s.", v, field).WithFix("Choose from %v.", known))
+		}
+	}
+	return nil
+}

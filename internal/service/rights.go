@@ -1,0 +1,116 @@
+package service
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/policy"
+)
+
+// place is where a spec asks to be, as today's configuration has it.
+type place struct {
+	cfg     *config.Config
+	team    policy.Team
+	cluster config.Cluster
+}
+
+// locate finds a team and a cluster that it may use.
+func locate(cfg *config.Config, teamName, clusterName string) (place, endpoint.Findings) {
+	p := place{cfg: cfg}
+	var ok bool
+	if p.team, ok = cfg.Team(teamName); !ok {
+		return p, endpoint.Findings{endpoint.Errorf("unknown-team", "team", "There is no team named %q.", teamName).
+			WithFix("Ask the platform team to add it.")}
+	}
+	var names []string
+	for _, c := range cfg.Clusters {
+		if !p.team.MayUseCluster(c.Name, c.Labels) {
+			continue
+		}
+		if c.Name == clusterName {
+			p.cluster = c
+			return p, nil
+		}
+		names = append(names, c.Name)
+	}
+	return p, endpoint.Findings{endpoint.Errorf("unknown-cluster", "cluster", "Team %s has no cluster named %q.", teamName, clusterName).
+		WithFix("%s", chooseFrom(names))}
+}
+
+func chooseFrom(names []string) string {
+	if len(names) == 0 {
+		return "Ask the platform team to provide one."
+	}
+	return "Choose from: " + strings.Join(names, ", ") + "."
+}
+
+// offered returns the classes that the team may request.
+func (p place) offered(classes []endpoint.Class) []endpoint.Class {
+	return slices.DeleteFunc(slices.Clone(classes), func(c endpoint.Class) bool { return !c.Offered() || !p.team.MayUseClass(c) })
+}
+
+func (p place) class(v survey, name string) (endpoint.Class, endpoint.Findings) {
+	classes := v.classesOf(p.cfg, p.cluster)
+	var names []string
+	for _, c := range p.offered(classes) {
+		if c.Name == name {
+			return c, nil
+		}
+		names = append(names, c.Name)
+	}
+	f := endpoint.Errorf("unknown-class", "class", "Cluster %s offers team %s no class named %q.", p.cluster.Name, p.team.Name, name).WithFix("%s", chooseFrom(names))
+	if c, exists := findClass(classes, name); exists && !c.Disabled && len(c.Exposures) == 0 {
+		f = endpoint.Errorf("class-not-offered", "class", "Nobody has declared whether class %s is public or internal, so it is not offered.", name).
+			WithFix("Ask the platform team to set its exposures.")
+	} else if v.facts == nil {
+		f.Message = fmt.Sprintf("Cluster %s has not answered yet, so its class %q is not known.", p.cluster.Name, name)
+		f.Fix = "Try again. The clusters page shows its health."
+	}
+	return endpoint.Class{}, endpoint.Findings{f}
+}
+
+// ownsNamespace needs the namespace's labels only when the team does not have it by name.
+func (p place) ownsNamespace(name string, labels map[string]string) bool {
+	return p.reaches(name) && p.team.MayUseNamespace(name, labels)
+}
+
+// mightOwnNamespace is false only for a namespace that no label could give to the team.
+func (p place) mightOwnNamespace(name string) bool {
+	return p.reaches(name) && (p.team.NamesNamespace(name) || p.team.NamespaceSelector != "")
+}
+
+func (p place) reaches(namespace string) bool {
+	return len(p.cluster.Namespaces) == 0 || slices.Contains(p.cluster.Namespaces, namespace)
+}
+
+func (p place) foreignNamespace(name string) endpoint.Finding {
+	return endpoint.Errorf("namespace-not-allowed", "namespace", "The namespace %q on %s does not belong to team %s.", name, p.cluster.Name, p.team.Name).
+		WithFix("Choose one of the team's namespaces, or ask the platform team for this one.")
+}
+
+func (p place) checkHosts(hosts []string) endpoint.Findings {
+	var fs endpoint.Findings
+	for i, host := range hosts {
+		field := fmt.Sprintf("hosts[%d]", i)
+		switch {
+		case endpoint.CheckHost(host) != nil: // Validate has said why.
+		case endpoint.HostCovers(host, p.cfg.Host()):
+			fs.Add(endpoint.Errorf("host-reserved", field, "%s would take the portal's own host.", host).WithFix("Choose another host."))
+		case !p.team.MayUseHost(host):
+			fs.Add(endpoint.Errorf("host-not-allowed", field, "The host %s is outside team %s's names.", host, p.team.Name).WithFix("%s", chooseFrom(p.team.Hosts)))
+		}
+	}
+	return fs
+}
+
+// placeOf is where an endpoint already is, even if its team or cluster has left the configuration.
+func placeOf(cfg *config.Config, spec endpoint.Spec) place {
+	p := place{cfg: cfg}
+	p.team, _ = cfg.Team(spec.Team)
+	p.cluster, _ = cfg.Cluster(spec.Cluster)
+	p.team.Name, p.cluster.Name = spec.Team, spec.Cluster
+	return p
+}

@@ -1,0 +1,186 @@
+package service
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/store"
+)
+
+// keyFor scopes an idempotency key to its caller, and ties it to the call's content.
+func keyFor[T any](a endpoint.Actor, key, call string, content T) store.IdempotencyKey {
+	if key == "" {
+		return store.IdempotencyKey{}
+	}
+	data, _ := json.Marshal(content) // Specs, numbers and times always encode.
+	return store.IdempotencyKey{
+		Caller: a.UserID, Key: fmt.Sprintf("%x", sha256.Sum256([]byte(key))), Fingerprint: fmt.Sprintf("%s %x", call, sha256.Sum256(data)),
+	}
+}
+
+// once runs do unless the key has been used, and returns the endpoint that was acted on.
+func (s *Service) once(ctx context.Context, key store.IdempotencyKey, do func(store.IdempotencyKey) (string, error)) (string, error) {
+	id, err := s.store.Replay(ctx, key)
+	if id != "" || err != nil {
+		return id, err
+	}
+	if id, err = do(key); err != nil {
+		// Of two copies of a call that run at once, the slower one fails on what the faster one did.
+		if first, replayErr := s.store.Replay(ctx, key); first != "" || endpoint.KindOf(replayErr) != "" {
+			return first, replayErr
+		}
+	}
+	return id, err
+}
+
+// write runs a call that may open a request, and returns its endpoint as it then is.
+func (s *Service) write(ctx context.Context, a endpoint.Actor, key store.IdempotencyKey, do func(store.IdempotencyKey) (string, error)) (endpoint.Endpoint, error) {
+	if err := mayWrite(a); err != nil {
+		return endpoint.Endpoint{}, err
+	}
+	id, err := s.once(ctx, key, do)
+	if err != nil {
+		return endpoint.Endpoint{}, err
+	}
+	return s.Endpoint(ctx, a, id)
+}
+
+// readyFor says why an endpoint cannot take a new request.
+func readyFor(e store.Record, ifVersion int64) error {
+	switch {
+	case ifVersion != 0 && ifVersion != e.Version:
+		return endpoint.ErrStale.Errorf("The endpoint has changed since you read it. Read it again, and redo your edit on top of that.")
+	case e.Phase == endpoint.Deleted || e.Kind.Ends():
+		return endpoint.ErrConflict.Errorf("The endpoint is %s, so it cannot change. Request a new one.", e.Phase)
+	case e.PendingRequest != nil && e.PendingRequest.State == endpoint.RequestPending:
+		return endpoint.ErrConflict.Errorf("The endpoint already has an open request, %s. Wait for its decision, or withdraw it.", e.PendingRequest.ID)
+	}
+	return nil
+}
+
+func mustBeLive(e store.Record) error {
+	if e.Revision == 0 || e.Kind.Ends() {
+		return endpoint.ErrConflict.Errorf("The endpoint is %s, and this needs one that is live.", strings.ReplaceAll(string(e.Phase), "_", " "))
+	}
+	return nil
+}
+
+// submit stores a checked draft, and enacts it at once if policy approves.
+func (s *Service) submit(ctx context.Context, a endpoint.Actor, d *draft, key store.IdempotencyKey) (string, error) {
+	if err := d.refusal(); err != nil {
+		return "", err
+	}
+	return d.EndpointID, s.store.InTx(ctx, func(tx *store.Tx) error {
+		base, err := s.admit(ctx, tx, a, d)
+		if err != nil {
+			return err
+		}
+		if err := tx.Remember(ctx, key, d.ID); err != nil {
+			return err
+		}
+		if d.Policy.Outcome == endpoint.OutcomeApprove {
+			return s.enact(ctx, tx, endpoint.System(), d.Request, base)
+		}
+		return s.askForApproval(ctx, tx, d.Request)
+	})
+}
+
+// admit opens a draft, provided that what it was checked against still holds under the locks.
+func (s *Service) admit(ctx context.Context, tx *store.Tx, a endpoint.Actor, d *draft) (base store.Record, err error) {
+	counted := d.team.Quota.Limits() && !d.Kind.Ends()
+	if counted {
+		if err := tx.LockTeam(ctx, d.team.Name); err != nil {
+			return base, err
+		}
+	}
+	if d.base != nil {
+		if base, err = s.relock(ctx, tx, a, *d.base); err != nil {
+			return base, err
+		}
+	}
+	if counted {
+		before, after, err := tx.Usage(ctx, d.Request)
+		if err != nil {
+			return base, err
+		}
+		if over := d.team.Quota.Check(d.team.Name, before, after); over != nil {
+			return base, endpoint.ErrInvalid.With(over...)
+		}
+	}
+	return base, s.open(ctx, tx, a, d)
+}
+
+// relock locks an endpoint that must not have changed since it was read, and closes a request that was sent back.
+func (s *Service) relock(ctx context.Context, tx *store.Tx, a endpoint.Actor, read store.Record) (store.Record, error) {
+	e, err := tx.LockRecord(ctx, read.ID)
+	switch {
+	case err != nil:
+		return e, err
+	case e.Version != read.Version:
+		return e, endpoint.ErrConflict.Errorf("Someone else changed the endpoint at the same moment. Read it again, and redo your edit on top of that.")
+	case e.PendingRequest != nil:
+		return e, s.supersede(ctx, tx, a, e.PendingRequest.ID, "")
+	}
+	return e, nil
+}
+
+func (s *Service) supersede(ctx context.Context, tx *store.Tx, a endpoint.Actor, requestID, comment string) error {
+	r, err := tx.Request(ctx, requestID)
+	if err != nil {
+		return err
+	}
+	if r.State = endpoint.RequestSuperseded; comment != "" {
+		r.Comment = comment
+	}
+	if err := tx.Decline(ctx, r, a); err != nil {
+		return err
+	}
+	return tx.Audit(ctx, auditOf(a, "request.superseded", r, comment))
+}
+
+func (s *Service) open(ctx context.Context, tx *store.Tx, a endpoint.Actor, d *draft) error {
+	if err := tx.Open(ctx, d.Request, d.base == nil); err != nil {
+		return err
+	}
+	entry := auditOf(a, "request.opened", d.Request, strings.TrimSuffix(fmt.Sprintf("%s: %s", d.Kind, d.Spec.Reason), ": "))
+	if d.Impact.Replaces {
+		entry.Detail += " (outage and new address acknowledged)"
+	}
+	entry.Before, entry.After = specsOf(d.Request, d.base)
+	return tx.Audit(ctx, entry)
+}
+
+func (s *Service) askForApproval(ctx context.Context, tx *store.Tx, r endpoint.Request) error {
+	text := fmt.Sprintf("%s asks to %s it: %s %s %s", r.Requester, r.Kind, r.Summary, r.Impact.Text, r.Policy.Text)
+	if r.Spec.Reason != "" {
+		text += "\nReason: " + r.Spec.Reason
+	}
+	return s.notify(ctx, tx, endpoint.NoticeApprovalNeeded, r, text)
+}
+
+func (s *Service) notify(ctx context.Context, tx *store.Tx, kind endpoint.NoticeKind, r endpoint.Request, text string) error {
+	n := endpoint.NewNotice(kind, r.EndpointID, r.Spec, text)
+	n.RequestID = r.ID
+	return tx.Notify(ctx, s.config.Current(), n)
+}
+
+func auditOf(a endpoint.Actor, action string, r endpoint.Request, detail string) endpoint.AuditEntry {
+	e := a.Audit(action)
+	e.Team, e.Subject, e.EndpointID, e.RequestID, e.Detail = r.Spec.Team, r.Spec.Name, r.EndpointID, r.ID, detail
+	return e
+}
+
+// specsOf returns the spec before and after a request. Nil stands for no endpoint.
+func specsOf(r endpoint.Request, base *store.Record) (before, after *endpoint.Spec) {
+	if r.BaseRevision > 0 {
+		before = &base.Spec
+	}
+	if !r.Kind.Ends() {
+		after = &r.Spec
+	}
+	return before, after
+}

@@ -1,0 +1,56 @@
+package service
+
+import (
+	"context"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/policy"
+)
+
+// Rules returns the approval rules in force, in order.
+func (s *Service) Rules(a endpoint.Actor) ([]policy.Rule, error) {
+	if err := mustBePlatform(a); err != nil {
+		return nil, err
+	}
+	return append([]policy.Rule{}, s.config.Current().Policy.Rules...), nil
+}
+
+// Trial is what a rule makes of one past request.
+type Trial struct {
+	RequestID string               `json:"requestId"`
+	Kind      endpoint.RequestKind `json:"kind"`
+	Name      string               `json:"name"`
+	Team      string               `json:"team"`
+	Cluster   string               `json:"cluster"`
+	Summary   string               `json:"summary"`
+	Matches   bool                 `json:"matches" doc:"Also true when the rule failed to evaluate; then says so."`
+	Was       endpoint.Decision    `json:"was" doc:"What policy decided at the time."`
+	Then      endpoint.Decision    `json:"then" doc:"What this rule decides, if it matches."`
+}
+
+// TryRule runs a rule over a page of past requests, newest first. It changes nothing.
+func (s *Service) TryRule(ctx context.Context, a endpoint.Actor, rule policy.Rule, p Paging) (endpoint.Page[Trial], error) {
+	if err := mustBePlatform(a); err != nil {
+		return endpoint.Page[Trial]{}, err
+	}
+	if rule.Name == "" {
+		rule.Name = "trial"
+	}
+	rules, err := policy.Compile([]policy.Rule{rule})
+	if err != nil {
+		return endpoint.Page[Trial]{}, endpoint.ErrInvalid.With(endpoint.Errorf("invalid-rule", "when", "%v", err).WithFix("Correct the rule."))
+	}
+	past, err := s.Requests(ctx, a, RequestFilter{Paging: p})
+	cfg, trials := s.config.Current(), make([]Trial, len(past.Items))
+	for i, r := range past.Items {
+		trials[i] = Trial{RequestID: r.ID, Kind: r.Kind, Name: r.Spec.Name, Team: r.Spec.Team, Cluster: r.Spec.Cluster, Summary: r.Summary, Was: r.Policy}
+		decision, refused := rules.Decide(placeOf(cfg, r.Spec).subject(r, r.CreatedAt))
+		if refused != nil {
+			decision = endpoint.Decision{Outcome: endpoint.OutcomeDeny, Rule: rule.Name, Text: refused[0].Message}
+		}
+		if trials[i].Matches = decision.Rule != ""; trials[i].Matches {
+			trials[i].Then = decision
+		}
+	}
+	return endpoint.Page[Trial]{Items: trials, Next: past.Next}, err
+}

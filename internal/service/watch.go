@@ -1,0 +1,95 @@
+package service
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/store"
+)
+
+// Snapshot is one state of an endpoint. All its watchers share it, so nobody may change it.
+type Snapshot struct {
+	Endpoint *endpoint.Endpoint
+	// Plan is what the endpoint's spec was rendered to.
+	Plan endpoint.Plan
+	// Timeline returns the latest events, newest first. They are read once for all watchers.
+	Timeline func() ([]endpoint.Event, error)
+}
+
+// Snapshot reads an endpoint with its plan and timeline.
+func (s *Service) Snapshot(ctx context.Context, a endpoint.Actor, id string) (*Snapshot, error) {
+	e, err := s.visible(ctx, a, id)
+	if err != nil {
+		return nil, err
+	}
+	return s.snapshot(ctx, s.classBook(), e), nil
+}
+
+func (s *Service) snapshot(ctx context.Context, known classBook, e store.Record) *Snapshot {
+	return &Snapshot{Endpoint: new(s.present(ctx, known, e)), Plan: e.Plan, Timeline: sync.OnceValues(func() ([]endpoint.Event, error) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readTimeout)
+		defer cancel()
+		return s.store.Timeline(ctx, e.ID, store.DefaultPageSize)
+	})}
+}
+
+// Watch sends an endpoint's current state, and then each new one until ctx ends. A slow reader skips to the
+// newest. When only the timeline changed, the new snapshot has the same Endpoint pointer. The channel is never closed.
+func (s *Service) Watch(ctx context.Context, a endpoint.Actor, id string) (<-chan *Snapshot, error) {
+	if _, err := s.visible(ctx, a, id); err != nil {
+		return nil, err
+	}
+	return s.hub.watch(ctx, id), nil
+}
+
+// Changes signals, until ctx ends, that something in the actor's lists may have changed. Signals that are not
+// read in time merge into one. The channel is never closed.
+func (s *Service) Changes(ctx context.Context, a endpoint.Actor) <-chan struct{} {
+	reviews := s.Reviews(a)
+	return s.hub.follow(ctx, func(team string) bool { return reviews || a.Sees(team) })
+}
+
+const (
+	readTimeout = 10 * time.Second
+	// sweepEvery bounds how long a lost notification, or a lease that lapsed without one, goes unseen.
+	sweepEvery = 5 * time.Second
+)
+
+// feed reads each changed endpoint once, however many are watching it.
+func (s *Service) feed(ctx context.Context) {
+	sweep := time.NewTicker(sweepEvery)
+	defer sweep.Stop()
+	reconfigured := s.config.Changed()
+	for {
+		all := false
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.hub.wake:
+		case <-sweep.C:
+			all = true
+		case <-reconfigured:
+			reconfigured = s.config.Changed()
+			s.hub.note(store.Change{Kind: store.Resync})
+		}
+		if err := s.refresh(ctx, s.hub.take(all)); err != nil && ctx.Err() == nil {
+			s.log.Warn("streams could not be refreshed", "error", err) // The next sweep makes up for it.
+		}
+	}
+}
+
+func (s *Service) refresh(ctx context.Context, ids []string) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	records, err := s.store.Records(ctx, ids)
+	known := s.classBook()
+	for _, e := range records {
+		s.hub.publish(s.snapshot(ctx, known, e))
+	}
+	return err
+}
