@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/portico-portal/portico/internal/config"
 	"github.com/portico-portal/portico/internal/endpoint"
 	"github.com/portico-portal/portico/internal/policy"
 	"github.com/portico-portal/portico/internal/store"
@@ -15,13 +16,19 @@ import (
 // Approve adds the actor's approval. The request stays pending until its rule has as many as it asks for.
 // Rights and policy are checked again, as they are today.
 func (s *Service) Approve(ctx context.Context, a endpoint.Actor, id string, v Verdict) (endpoint.Request, error) {
-	known := s.classBook()
-	if r, err := s.store.Request(ctx, id); err == nil {
-		known.find(ctx, r.Spec.Cluster, r.Spec.Class) // It may need a connection, which a transaction must not wait for.
+	seen, err := s.visibleRequest(ctx, a, id)
+	if err != nil {
+		return endpoint.Request{}, err
 	}
-	return s.act(ctx, a, id, "approve", v, func(tx *store.Tx, r endpoint.Request, e store.Record) error {
+	known := s.classBook()
+	known.find(ctx, seen.Spec.Cluster, seen.Spec.Class) // It may need a connection, which a transaction must not wait for.
+	requester, err := s.store.Requester(ctx, seen.RequesterID)
+	if err != nil {
+		return endpoint.Request{}, err
+	}
+	return s.decideOn(ctx, a, seen, "approve", v, func(tx *store.Tx, r endpoint.Request, e store.Record) error {
 		asked := r.Policy
-		refused := s.recheck(ctx, known, &r, e)
+		refused := append(s.recheck(ctx, known, &r, e), checkRequester(known.cfg, r, requester)...)
 		if err := mayApprove(known.cfg, a, r, v.Emergency); err != nil {
 			return err
 		}
@@ -75,6 +82,18 @@ func (s *Service) recheck(ctx context.Context, known classBook, r *endpoint.Requ
 			WithFix("Ask for a request with another class."))
 	}
 	return refused
+}
+
+func checkRequester(cfg *config.Config, r endpoint.Request, who *store.Requester) endpoint.Findings {
+	if who == nil {
+		return nil
+	}
+	var today endpoint.Actor
+	if today.Teams, today.Platform = cfg.Membership(who.Groups, who.VerifiedEmail); today.Sees(r.Spec.Team) && !who.Blocked {
+		return nil
+	}
+	return endpoint.Findings{endpoint.Errorf("requester-lost-access", "", "%s can no longer act for team %s.", r.Requester, r.Spec.Team).
+		WithFix("Reject the request. A member of the team can make it again.")}
 }
 
 // addApproval records an approval, and enacts the request if that was the last one needed.

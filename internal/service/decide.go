@@ -18,16 +18,27 @@ type Verdict struct {
 	IdempotencyKey string
 }
 
-// act runs one decision with the endpoint locked, so that of simultaneous ones each sees the others' outcome.
-func (s *Service) act(ctx context.Context, a endpoint.Actor, id, verb string, v Verdict, do func(*store.Tx, endpoint.Request, store.Record) error) (endpoint.Request, error) {
+// decision is the part of acting on a request that runs with its endpoint locked, so that of simultaneous
+// ones each sees the others' outcome.
+type decision func(*store.Tx, endpoint.Request, store.Record) error
+
+func (s *Service) act(ctx context.Context, a endpoint.Actor, id, verb string, v Verdict, do decision) (endpoint.Request, error) {
 	seen, err := s.visibleRequest(ctx, a, id)
-	if err = cmp.Or(err, mayWrite(a)); err != nil {
+	if err != nil {
+		return endpoint.Request{}, err
+	}
+	return s.decideOn(ctx, a, seen, verb, v, do)
+}
+
+func (s *Service) decideOn(ctx context.Context, a endpoint.Actor, seen endpoint.Request, verb string, v Verdict, do decision) (endpoint.Request, error) {
+	id := seen.ID
+	if err := mayWrite(a); err != nil {
 		return endpoint.Request{}, err
 	}
 	if refused := endpoint.CheckText("comment", v.Comment); refused != nil {
 		return endpoint.Request{}, endpoint.ErrInvalid.With(refused...)
 	}
-	_, err = s.once(ctx, keyFor(a, v.IdempotencyKey, verb+" "+id, v), func(key store.IdempotencyKey) (string, error) {
+	_, err := s.once(ctx, keyFor(a, v.IdempotencyKey, verb+" "+id, v), func(key store.IdempotencyKey) (string, error) {
 		return seen.EndpointID, s.store.InTx(ctx, func(tx *store.Tx) error {
 			e, err := tx.LockRecord(ctx, seen.EndpointID)
 			if err != nil {

@@ -132,3 +132,18 @@ func (s *Store) Comments(ctx context.Context, requestID string) ([]endpoint.Comm
 	rows, err := s.q.ListComments(ctx, requestID)
 	return convert(rows, toComment), wrap("read comments", err)
 }
+
+// Requester is what was last confirmed about the person behind a request.
+type Requester = db.GetRequesterRow
+
+// Requester returns nil for someone who has no account, as the portal itself.
+func (r reader) Requester(ctx context.Context, userID string) (*Requester, error) {
+	if !IsID(userID) {
+		return nil, nil
+	}
+	row, err := r.q.GetRequester(ctx, userID)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, nil
+	}
+	return &row, wrap("read a requester", err)
+}

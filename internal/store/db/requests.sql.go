@@ -65,6 +65,23 @@ func (q *Queries) GetRequest(ctx context.Context, id string) (Request, error) {
 	return i, err
 }
 
+const getRequester = `-- name: GetRequester :one
+SELECT groups, (CASE WHEN email_verified THEN email ELSE '' END)::text AS verified_email, blocked FROM users WHERE id = $1
+`
+
+type GetRequesterRow struct {
+	Groups        []string
+	VerifiedEmail string
+	Blocked       bool
+}
+
+func (q *Queries) GetRequester(ctx context.Context, id string) (GetRequesterRow, error) {
+	row := q.db.QueryRow(ctx, getRequester, id)
+	var i GetRequesterRow
+	err := row.Scan(&i.Groups, &i.VerifiedEmail, &i.Blocked)
+	return i, err
+}
+
 const getRevision = `-- name: GetRevision :one
 SELECT id, endpoint_id, team, kind, origin, base_revision, requester_id, requester, spec, plan, review, decision, state, revision, decided_by_id, decided_by, comment, created_at, decided_at FROM requests WHERE endpoint_id = $1 AND revision = $2::integer
 `
