@@ -10,11 +10,11 @@ import (
 	"github.com/portico-portal/portico/internal/manifest/kube"
 )
 
-// traefikSpecOnly is the chart version from which a Service's settings are read under service.spec alone.
-const traefikSpecOnly = 40
+// TraefikSpecOnly is the chart version from which a Service's settings are read under service.spec alone.
+const TraefikSpecOnly = 40
 
 func traefikCopied(major int) []string {
-	if major == 0 || major >= traefikSpecOnly {
+	if major == 0 || major >= TraefikSpecOnly {
 		return nil
 	}
 	return strings.Fields("type loadBalancerClass loadBalancerSourceRanges externalIPs ipFamilyPolicy ipFamilies")

@@ -1,5 +1,3 @@
-// Package export writes an endpoint in the forms that its owners would otherwise keep by hand: a spec file,
-// Kubernetes YAML, Terraform, Pulumi and chart values. Equal input gives equal bytes.
 package export
 
 import (
@@ -113,4 +111,41 @@ func must(err error) {
 	if err != nil {
 		panic("export: " + err.Error())
 	}
+}
+
+// get returns the value at a path of keys, or the zero node.
+func (n node) get(path ...string) node {
+	for _, key := range path {
+		i := slices.IndexFunc(n.fields, func(f field) bool { return f.key == key })
+		if i < 0 {
+			return node{}
+		}
+		n = n.fields[i].value
+	}
+	return n
+}
+
+func (n node) isZero() bool { return n.kind == literal && n.scalar == "" }
+
+// set puts a value at a path of keys, making the mappings on the way. A zero value is left out.
+func (n *node) set(value node, path ...string) {
+	if value.isZero() {
+		return
+	}
+	if len(path) == 0 {
+		*n = value
+		return
+	}
+	i := slices.IndexFunc(n.fields, func(f field) bool { return f.key == path[0] })
+	if i < 0 {
+		i, n.fields = len(n.fields), append(n.fields, field{key: path[0]})
+	}
+	n.kind = mapping
+	n.fields[i].value.set(value, path[1:]...)
+}
+
+// without returns a mapping that lacks some keys.
+func (n node) without(keys ...string) node {
+	n.fields = slices.DeleteFunc(slices.Clone(n.fields), func(f field) bool { return slices.Contains(keys, f.key) })
+	return n
 }
