@@ -119,3 +119,24 @@ func RequireHosts(in Input) endpoint.Findings {
 	return endpoint.Findings{endpoint.Errorf("required", "hosts", "Class %s is shared, so an endpoint without a host would take other teams' requests.", in.Class.Name).
 		WithFix("Add a host.")}
 }
+
+// NoEffect refuses those of the options that the spec itself sets, since the controller would drop them. A class's
+// defaults pass, and in someone's own object it is a warning.
+func NoEffect(in Input, reason string, options ...string) endpoint.Findings {
+	var fs endpoint.Findings
+	for _, name := range options {
+		if in.Has(name) && !in.Spec.Options[name].IsZero() {
+			f := ignoredOption(name, reason).WithFix("Remove it, or change the setting that it depends on.")
+			if in.Unmanaged {
+				f.Severity = endpoint.SeverityWarning
+			}
+			fs.Add(f)
+		}
+	}
+	return fs
+}
+
+// Conflict refuses an option that does not go with the rest of the spec.
+func Conflict(option, format string, args ...any) endpoint.Finding {
+	return endpoint.Errorf("conflicting-options", "options."+option, format, args...)
+}

@@ -53,9 +53,6 @@ type Option struct {
 	Example string
 	// Default is rendered when neither spec nor class gives a value. Unset leaves it to the controller.
 	Default endpoint.Value
-	// Implied is what the controller does when an object is silent. It is set where that differs from Default,
-	// so that importing the object does not change its behaviour.
-	Implied endpoint.Value
 	// Off is rendered once the option is removed, where the controller would otherwise keep the last value.
 	Off endpoint.Value
 	// Annotation is the key that carries the option, if one does.
@@ -96,4 +93,16 @@ func Lookup(table []Option, name string) (Option, bool) {
 		return table[i], true
 	}
 	return Option{}, false
+}
+
+// At returns the row as carried by an annotation, for rows that several providers share.
+func (o Option) At(annotation string, aliases ...string) Option {
+	o.Annotation, o.Aliases = annotation, aliases
+	return o
+}
+
+// Only returns the row as honoured by some dialects alone, with the reason why the others do not.
+func (o Option) Only(elsewhere string, dialects ...string) Option {
+	o.Dialects, o.Elsewhere = dialects, elsewhere
+	return o
 }

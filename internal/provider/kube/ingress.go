@@ -146,3 +146,13 @@ func RecognizeIngress(info provider.Info, object endpoint.Object, names ...strin
 
 // ClassKey is the annotation that selected a controller before Ingresses had a field for it.
 var ClassKey = provider.Key{Name: provider.KeyIngressClass, Kinds: []string{provider.KindIngress}, ReplacedBy: "spec.ingressClassName"}
+
+// ControllerOf returns the controller of the IngressClass with that name among objects, if it is there.
+func ControllerOf(class string, objects []endpoint.Object) string {
+	for _, o := range objects {
+		if o.Kind == "IngressClass" && o.Metadata.Name == class {
+			return headOf(o).Controller
+		}
+	}
+	return ""
+}

@@ -42,9 +42,6 @@ func (r *Reader) Take(key string) (string, bool) {
 	return text, ok
 }
 
-// Put sets an annotation for later steps, to restate an old spelling in today's.
-func (r *Reader) Put(key, text string) { r.left[key] = text }
-
 // NotCarried reports a part of the object that the spec cannot express.
 func (r *Reader) NotCarried(field, format string, args ...any) {
 	r.Findings.Add(endpoint.Warnf(provider.CodeNotCarried, field, format, args...).
@@ -106,9 +103,6 @@ func (r *Reader) ReadOptions() {
 func (r *Reader) readOption(o provider.Option, annotations map[string]string) {
 	key, text, found := o.Find(annotations)
 	if !found {
-		if !o.Implied.IsZero() {
-			r.Spec.Options[o.Name] = o.Implied
-		}
 		return
 	}
 	for value, word := range o.Spelling {
@@ -229,4 +223,16 @@ func seconds(text string) int {
 	}
 	d, _ := time.ParseDuration(text) // Zero tells the caller that it is malformed.
 	return max(int(d.Seconds()), 0)
+}
+
+// Ignored reports a value that does not do what its author will have meant.
+func (r *Reader) Ignored(field, message, fix string) {
+	r.Findings.Add(endpoint.Warnf("ignored-value", field, "%s", message).WithFix("%s", fix))
+}
+
+// Imply gives an option that the object is silent about the value which its controller then uses.
+func (r *Reader) Imply(name string, v endpoint.Value) {
+	if r.Spec.Options[name].IsZero() {
+		r.Spec.Options[name] = v
+	}
 }

@@ -1,7 +1,9 @@
 package kube
 
 import (
+	"cmp"
 	"fmt"
+	"net/netip"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -62,18 +64,11 @@ func (s Service) Plan(in provider.Input, what string) endpoint.Plan {
 		spec.LoadBalancerClass = &s.LoadBalancerClass
 	}
 	for _, p := range in.Spec.Ports {
-		target := p.TargetPort
-		if backend, ok := in.Backend(p.Service); ok {
-			port, _ := backend.Find(p.ServicePort, p.Protocol)
-			if target = port.TargetPort; target.IsZero() {
-				target = endpoint.PortNumber(port.Port)
-			}
-			if len(spec.Selector) == 0 {
-				spec.Selector = backend.Selector
-			}
+		if backend, ok := in.Backend(p.Service); ok && len(spec.Selector) == 0 {
+			spec.Selector = backend.Selector
 		}
 		spec.Ports = append(spec.Ports, corev1.ServicePort{
-			Name: p.EffectiveName(), Protocol: corev1.Protocol(p.Protocol), Port: p.Port, TargetPort: intstr.Parse(target.String()), NodePort: p.NodePort,
+			Name: p.EffectiveName(), Protocol: corev1.Protocol(p.Protocol), Port: p.Port, TargetPort: intstr.Parse(TargetPort(in, p).String()), NodePort: p.NodePort,
 		})
 	}
 	return endpoint.Plan{
@@ -83,6 +78,13 @@ func (s Service) Plan(in provider.Input, what string) endpoint.Plan {
 		Restricted:  Restricts(in.Options[SourceRanges.Name]),
 		WantAddress: s.LoadBalancerIP,
 	}
+}
+
+// TargetPort returns the pods' port behind one of a spec's ports.
+func TargetPort(in provider.Input, p endpoint.Port) endpoint.PortRef {
+	backend, _ := in.Backend(p.Service)
+	port, _ := backend.Find(p.ServicePort, p.Protocol)
+	return cmp.Or(p.TargetPort, port.TargetPort, endpoint.PortNumber(port.Port))
 }
 
 // MixesProtocols reports whether a spec has both TCP and UDP ports.
@@ -133,9 +135,30 @@ type head struct {
 	Type              string `json:"type"`
 	LoadBalancerClass string `json:"loadBalancerClass"`
 	IngressClassName  string `json:"ingressClassName"`
+	Controller        string `json:"controller"`
 }
 
 func headOf(object endpoint.Object) head {
 	h, _ := endpoint.Decode[head](object.Spec) // A malformed field selects nobody, and Parse reports it.
 	return h
+}
+
+// RecognizeCloudService grades an object for a cloud's own controller, which takes the LoadBalancer Services without a class.
+func RecognizeCloudService(info provider.Info, object endpoint.Object) provider.Recognition {
+	switch class, ok := LoadBalancerClassOf(object); {
+	case !ok || class != "":
+		return provider.Foreign
+	case info.Annotated(object):
+		return provider.Likely
+	default:
+		return provider.Fallback
+	}
+}
+
+// IPClaim reserves a valid IP address: everywhere when it is public, and on the cluster when it is private.
+func IPClaim(in provider.Input, address, option string) endpoint.Claim {
+	if netip.MustParseAddr(address).IsPrivate() {
+		return provider.AddressClaim(in.Spec.Cluster, address, option)
+	}
+	return provider.AddressClaim("*", address, option)
 }

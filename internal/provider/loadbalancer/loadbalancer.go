@@ -97,7 +97,7 @@ func (Provider) Render(in provider.Input) endpoint.Plan {
 	service := kube.Service{LoadBalancerClass: in.Class.LoadBalancerClass, LoadBalancerIP: in.Text(optAddress)}
 	plan := service.Plan(in, "1 "+kube.Exposed(in.Spec, "LoadBalancer Service"))
 	if in.Has(optAddress) {
-		plan.Claims = []endpoint.Claim{provider.AddressClaim(in.Spec.Cluster, in.Text(optAddress), optAddress)}
+		plan.Claims = []endpoint.Claim{kube.IPClaim(in, in.Text(optAddress), optAddress)}
 	}
 	return plan
 }

@@ -6,9 +6,16 @@ import (
 
 	"github.com/portico-portal/portico/internal/endpoint"
 	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/awsalb"
+	"github.com/portico-portal/portico/internal/provider/awslegacy"
+	"github.com/portico-portal/portico/internal/provider/awsnlb"
+	"github.com/portico-portal/portico/internal/provider/azure"
 	"github.com/portico-portal/portico/internal/provider/gateway"
+	"github.com/portico-portal/portico/internal/provider/gke"
 	"github.com/portico-portal/portico/internal/provider/ingress"
+	"github.com/portico-portal/portico/internal/provider/ingressnginx"
 	"github.com/portico-portal/portico/internal/provider/loadbalancer"
+	"github.com/portico-portal/portico/internal/provider/metallb"
 	"github.com/portico-portal/portico/internal/provider/nodeport"
 	"github.com/portico-portal/portico/internal/provider/traefik"
 )
@@ -16,6 +23,13 @@ import (
 // All returns every provider. Where two would take the same thing the earlier one does, so the generic ones follow the specific.
 func All() []provider.Provider {
 	return []provider.Provider{
+		awsalb.Provider{},
+		awsnlb.Provider{},
+		awslegacy.Provider{},
+		azure.Provider{},
+		gke.Provider{},
+		metallb.Provider{},
+		ingressnginx.Provider{},
 		traefik.Provider{},
 		ingress.Provider{},
 		loadbalancer.Provider{},

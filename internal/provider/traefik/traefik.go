@@ -51,7 +51,7 @@ func (p Provider) Recognize(object endpoint.Object) provider.Recognition {
 func (Provider) Check(in provider.Input) endpoint.Findings {
 	fs := kube.CheckIngressClass(in)
 	if in.Has(optResolver) && in.Spec.TLS != nil && in.Spec.TLS.Issuer != "" {
-		fs.Add(endpoint.Errorf("conflicting-options", "options."+optResolver, "Traefik's resolver and cert-manager would both order a certificate.").
+		fs.Add(provider.Conflict(optResolver, "Traefik's resolver and cert-manager would both order a certificate.").
 			WithFix("Keep the resolver or the issuer."))
 	}
 	return fs

@@ -1,0 +1,122 @@
+// Package awsalb is the provider for Application Load Balancers, made from Ingresses by the AWS Load Balancer
+// Controller or by EKS Auto Mode.
+package awsalb
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/aws"
+	"github.com/portico-portal/portico/internal/provider/kube"
+)
+
+// Name is the provider's name in a class.
+const Name = "aws-alb"
+
+// dialects maps an IngressClass's controller to its dialect.
+var dialects = map[string]string{"ingress.k8s.aws/alb": aws.DialectController, "eks.amazonaws.com/alb": aws.DialectAuto}
+
+// Provider implements provider.Provider.
+type Provider struct{}
+
+// Info describes the provider.
+func (Provider) Info() provider.Info {
+	return provider.Info{
+		Name: Name, Title: "AWS Application Load Balancer", Cloud: endpoint.AWS, Prefixes: []string{prefix},
+		Dialects: []string{aws.DialectController, aws.DialectAuto},
+		Tested:   "The real controller's model builder, and a simulated controller; never AWS itself. Auto Mode: API server dry run only",
+		Refuses: map[string]string{
+			"scheme":            "the scheme follows from the spec's exposure",
+			aws.ElasticIPs.Name: "an Application Load Balancer has no fixed addresses; a Network Load Balancer does",
+		},
+	}
+}
+
+// Traits makes a class shared when it puts its endpoints into a group.
+func (Provider) Traits(class endpoint.Class) provider.Traits {
+	return provider.Traits{
+		Layer: provider.LayerHTTP, Dedicated: !grouped(class.Locked) && !grouped(class.Defaults), RendersExposure: true, DNS: true,
+		GRPC: true, GRPCOptions: endpoint.Options{optVersion: endpoint.Text("GRPC")},
+		ClaimWithin: time.Minute, AddressWithin: 5 * time.Minute, ReadyWithin: 10 * time.Minute, Usual: 3 * time.Minute,
+	}
+}
+
+func grouped(options endpoint.Options) bool {
+	return options[optGroup].String() != "" || options[optGroupByClass].Bool()
+}
+
+// Options is the option table.
+func (Provider) Options() []provider.Option { return options }
+
+// Keys lists the controller's other annotations.
+func (Provider) Keys() []provider.Key { return keys }
+
+// Failures lists the known failures.
+func (Provider) Failures() []provider.Failure { return failures }
+
+// Discover returns a class for each IngressClass, narrowed to what its IngressClassParams leave open. A group
+// whose params name no scheme has no exposure until the platform team declares one.
+func (Provider) Discover(facts endpoint.Facts) []endpoint.Class {
+	var classes []endpoint.Class
+	for _, c := range facts.IngressClasses {
+		dialect, ok := dialects[c.Controller]
+		if !ok {
+			continue
+		}
+		class := endpoint.Class{Name: c.Name, Provider: Name, Dialect: dialect, IngressClass: c.Name, Exposures: kube.BothExposures(), Locked: endpoint.Options{}}
+		if !c.Overrides["group"].IsZero() {
+			class.Locked[optGroupByClass], class.Exposures = endpoint.Bool(true), nil
+		}
+		if exposure := aws.ExposureOf(c.Overrides["scheme"].String()); exposure != "" {
+			class.Exposures = []endpoint.Exposure{exposure}
+		}
+		if targetType := c.Overrides["targetType"]; !targetType.IsZero() {
+			class.Locked[aws.TargetType.Name] = targetType
+		}
+		classes = append(classes, class)
+	}
+	return classes
+}
+
+// Recognize goes by the class's usual name and by the annotations.
+func (p Provider) Recognize(object endpoint.Object) provider.Recognition {
+	return kube.RecognizeIngress(p.Info(), object, "alb")
+}
+
+// Render makes the Ingress, always with its scheme, target type and listeners.
+func (Provider) Render(in provider.Input) endpoint.Plan {
+	annotations, ls := provider.Annotate(options, in), listenersOf(in.Options)
+	annotations[keyScheme], annotations[keyListenPorts] = aws.Scheme(in), ls.annotation()
+	if ls.redirects(in.Options) {
+		annotations[keyRedirect] = ls.first(https)
+	}
+	if ls.first(https) != "" && !in.Has(aws.TLSPolicy.Name) && !grouped(in.Options) {
+		annotations[keyTLSPolicy] = aws.ModernTLSPolicy
+	}
+	what := fmt.Sprintf("1 %s Application Load Balancer with %s targets", aws.Scheme(in), in.Text(aws.TargetType.Name))
+	if grouped(in.Options) {
+		what = fmt.Sprintf("Rules on 1 shared %s Application Load Balancer with %s targets", aws.Scheme(in), in.Text(aws.TargetType.Name))
+	}
+	plan := kube.Ingress{Class: provider.IngressClassOf(in.Class), Annotations: annotations}.Plan(in, what)
+	plan.Dedicated, plan.HTTPS = !grouped(in.Options), ls.first(https) != ""
+	plan.Restricted = kube.Restricts(in.Options[kube.SourceRanges.Name]) || in.Has(aws.SecurityGroups.Name)
+	return plan
+}
+
+// Parse reads an Ingress, and writes out the controller's defaults where Portico's differ. Only an IngressClass
+// beside it can tell Auto Mode from the controller.
+func (p Provider) Parse(main endpoint.Object, beside []endpoint.Object) provider.Parsed {
+	r := kube.NewReader(p, main)
+	r.ReadIngress(kube.GlobPaths)
+	r.Class.Dialect = dialects[kube.ControllerOf(r.Class.IngressClass, beside)]
+	aws.ReadScheme(r, keyScheme, endpoint.Internal)
+	r.ReadOptions()
+	if r.Class.Dialect == aws.DialectAuto {
+		r.Imply(aws.TargetType.Name, endpoint.Text(aws.TargetIP))
+	}
+	r.Imply(aws.TargetType.Name, endpoint.Text(aws.TargetInstance))
+	readListeners(r, main)
+	return r.Finish()
+}

@@ -1,0 +1,113 @@
+package awsalb
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider/aws"
+	"github.com/portico-portal/portico/internal/provider/kube"
+)
+
+const (
+	http  = "HTTP"
+	https = "HTTPS"
+)
+
+// listeners are written PROTOCOL:PORT.
+type listeners []string
+
+func listenersOf(options endpoint.Options) listeners {
+	switch {
+	case !options[optListeners].IsZero():
+		return options[optListeners].List()
+	case !options[aws.Certificates.Name].IsZero():
+		return listeners{"HTTP:80", "HTTPS:443"}
+	default:
+		return listeners{"HTTP:80"}
+	}
+}
+
+// first returns the port of the first listener with a protocol, if there is one.
+func (ls listeners) first(protocol string) string {
+	for _, l := range ls {
+		if port, ok := strings.CutPrefix(l, protocol+":"); ok {
+			return port
+		}
+	}
+	return ""
+}
+
+// redirects is not the default in a group, where one member's redirect would take every member's plain HTTP.
+func (ls listeners) redirects(options endpoint.Options) bool {
+	if asked := options[optRedirect]; !asked.IsZero() {
+		return asked.Bool() && ls.first(https) != ""
+	}
+	return ls.first(http) != "" && ls.first(https) != "" && !grouped(options)
+}
+
+func (ls listeners) annotation() string {
+	var entries []string
+	for _, l := range ls {
+		protocol, port, _ := strings.Cut(l, ":")
+		entries = append(entries, fmt.Sprintf(`{%q:%s}`, protocol, port))
+	}
+	return "[" + strings.Join(entries, ",") + "]"
+}
+
+// readListeners reads listen-ports and ssl-redirect, and sets only the options that differ from what Render assumes.
+func readListeners(r *kube.Reader, main endpoint.Object) {
+	ls := listeners{"HTTP:80"}
+	if _, ok := main.Metadata.Annotations[prefix+"certificate-arn"]; ok {
+		ls = listeners{"HTTPS:443"}
+	}
+	if text, ok := r.Take(keyListenPorts); ok {
+		if ls = parseListenPorts(text); ls == nil {
+			r.Findings.Add(endpoint.Errorf("invalid-annotation", kube.AnnotationField(keyListenPorts), "%s is not a JSON list of HTTP or HTTPS ports: %s", keyListenPorts, text).
+				WithFix(`Write valid JSON, with double quotes around each protocol, inside single quotes: '[{"HTTP": 80}, {"HTTPS": 443}]'.`))
+			r.Take(keyRedirect)
+			return
+		}
+	}
+	port, redirect := r.Take(keyRedirect)
+	switch i := slices.Index(ls, https+":"+port); {
+	case !redirect:
+	case i < 0:
+		r.Malformed(keyRedirect, port, "the port of an HTTPS listener in listen-ports")
+		redirect = false
+	default:
+		first := slices.Index(ls, https+":"+ls.first(https)) // Render redirects to the first.
+		ls[first], ls[i] = ls[i], ls[first]
+	}
+	if !slices.Equal(ls, listenersOf(r.Spec.Options)) {
+		r.Spec.Options[optListeners] = endpoint.List(ls...)
+	}
+	if redirect != ls.redirects(r.Spec.Options) {
+		r.Spec.Options[optRedirect] = endpoint.Bool(redirect)
+	}
+	if ls.first(https) != "" && !grouped(r.Spec.Options) {
+		r.Imply(aws.TLSPolicy.Name, endpoint.Text(aws.ImpliedTLSPolicy))
+	}
+}
+
+// parseListenPorts returns nil for what the controller would refuse.
+func parseListenPorts(text string) listeners {
+	var entries []map[string]int
+	if json.Unmarshal([]byte(text), &entries) != nil {
+		return nil
+	}
+	var ls listeners
+	for _, entry := range entries {
+		for _, protocol := range slices.Sorted(maps.Keys(entry)) {
+			l := fmt.Sprintf("%s:%d", protocol, entry[protocol])
+			if !listener.Valid(l) {
+				return nil
+			}
+			ls = append(ls, l)
+		}
+	}
+	return ls
+}

@@ -1,0 +1,149 @@
+package awsalb
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/aws"
+	"github.com/portico-portal/portico/internal/provider/kube"
+)
+
+const (
+	prefix           = "alb.ingress.kubernetes.io/"
+	keyScheme        = prefix + "scheme"
+	keyTargetType    = prefix + "target-type"
+	keyListenPorts   = prefix + "listen-ports"
+	keyRedirect      = prefix + "ssl-redirect"
+	keyTLSPolicy     = prefix + "ssl-policy"
+	attributes       = prefix + "load-balancer-attributes"
+	targetAttributes = prefix + "target-group-attributes"
+)
+
+const (
+	optListeners    = "listeners"
+	optRedirect     = "httpsRedirect"
+	optVersion      = "backendProtocolVersion"
+	optWAF          = "wafACL"
+	optAddressType  = "ipAddressType"
+	optGroup        = "group"
+	optGroupOrder   = "groupOrder"
+	optGroupByClass = "groupedByClass"
+)
+
+const noGroupsInAuto = "EKS Auto Mode takes groups from the IngressClassParams alone"
+
+var protocols = []string{"HTTP", "HTTPS"}
+
+var listener = provider.Format{Means: "HTTP:PORT or HTTPS:PORT", Valid: func(text string) bool {
+	protocol, port, _ := strings.Cut(text, ":")
+	return slices.Contains(protocols, protocol) && provider.PortNumber.Valid(port)
+}}
+
+var options = []provider.Option{
+	aws.Certificates.At(prefix + "certificate-arn"),
+	{
+		Name: optRedirect, Label: "Redirect to HTTPS", Type: provider.TypeBool, Common: true,
+		Help: "Answer plain HTTP with a redirect. On a load balancer of its own this is the default once there is an HTTPS listener.",
+	},
+	aws.HealthCheckPath.At(prefix + "healthcheck-path"),
+	kube.SourceRanges.At(prefix + "inbound-cidrs"),
+	aws.TargetType.At(keyTargetType),
+	{
+		Name: optListeners, Label: "Listeners", Type: provider.TypeList, Format: listener, Example: "HTTP:80,HTTPS:443",
+		Help: "By default HTTP:80, and HTTPS:443 with a certificate. HTTPS without one looks in ACM for the hosts' certificates.",
+	},
+	aws.TLSPolicy.At(keyTLSPolicy),
+	{
+		Name: "backendProtocol", Label: "Backend protocol", Type: provider.TypeEnum, Values: protocols, Annotation: prefix + "backend-protocol",
+		Help: "What the pods speak. By default it is HTTP.",
+	},
+	{
+		Name: optVersion, Label: "Backend protocol version", Type: provider.TypeEnum, Values: []string{"HTTP1", "HTTP2", "GRPC"},
+		Annotation: prefix + "backend-protocol-version", Help: "HTTP2 and GRPC need clients to come in over HTTPS.",
+	},
+	{
+		Name: "healthCheckProtocol", Label: "Health check protocol", Type: provider.TypeEnum, Values: protocols, Annotation: prefix + "healthcheck-protocol",
+		Help: "By default it is the backend protocol.",
+	},
+	aws.HealthCheckPort.At(prefix + "healthcheck-port"),
+	aws.HealthCheckInterval.At(prefix + "healthcheck-interval-seconds"),
+	aws.HealthCheckTimeout.At(prefix + "healthcheck-timeout-seconds"),
+	aws.HealthyThreshold.At(prefix + "healthy-threshold-count"),
+	aws.UnhealthyThreshold.At(prefix + "unhealthy-threshold-count"),
+	aws.SuccessCodes.At(prefix + "success-codes"),
+	aws.Stickiness.At(targetAttributes),
+	aws.DeregistrationDelay.At(targetAttributes),
+	{
+		Name: "idleTimeout", Label: "Idle timeout", Type: provider.TypeInt, Min: 1, Max: 4000, Unit: "seconds", Example: "120",
+		Annotation: attributes, Attribute: "idle_timeout.timeout_seconds", Off: endpoint.Int(60),
+		Help: "How long a silent connection stays open. Keep it below the pods' own keep-alive time.",
+	},
+	{
+		Name: "dropInvalidHeaders", Label: "Drop invalid headers", Type: provider.TypeBool,
+		Annotation: attributes, Attribute: "routing.http.drop_invalid_header_fields.enabled", Off: endpoint.Bool(false),
+		Help: "Remove request headers whose names are not valid.",
+	},
+	aws.AccessLogs.At(attributes),
+	aws.AccessLogBucket.At(attributes),
+	aws.AccessLogPrefix.At(attributes),
+	aws.DeletionProtection.At(attributes),
+	{
+		Name: optWAF, Label: "WAF web ACL", Type: provider.TypeText, Annotation: prefix + "wafv2-acl-arn", Off: endpoint.Text("none"), Access: provider.Resource,
+		Format:  provider.Pattern(`arn:aws[-a-z]*:wafv2:[-a-z0-9]+:\d{12}:regional/webacl/[-\w]+/[-\w]+`, "the ARN of a regional WAFv2 web ACL").Or("none"),
+		Example: "arn:aws:wafv2:eu-west-1:111122223333:regional/webacl/shop/6d1f0b7e-42c9-4a85-b3e0-9f7a5c2d8e16",
+		Help:    "Filter requests through this web ACL.",
+	},
+	aws.Subnets.At(prefix + "subnets"),
+	aws.SecurityGroups.At(prefix + "security-groups"),
+	aws.ManageBackendRules.At(prefix + "manage-backend-security-group-rules"),
+	{
+		Name: optAddressType, Label: "Address type", Type: provider.TypeEnum, Values: []string{"ipv4", "dualstack", "dualstack-without-public-ipv4"},
+		Annotation: prefix + "ip-address-type", Help: "dualstack also takes IPv6 clients, and needs subnets with IPv6.",
+	},
+	aws.LoadBalancerName.At(prefix + "load-balancer-name"),
+	aws.Tags.At(prefix + "tags"),
+	{
+		Name: optGroup, Label: "Group", Type: provider.TypeText, Annotation: prefix + "group.name", Access: provider.PlatformOnly, Replaces: true,
+		Format: provider.Pattern(`[a-z0-9]([-a-z0-9.]{0,61}[a-z0-9])?`, "up to 63 lower-case letters, digits, inner hyphens and dots"), Example: "shared-public",
+		Dialects: []string{aws.DialectController}, Elsewhere: noGroupsInAuto,
+		Help: "Share one load balancer with the group's other endpoints. Its own settings are then the class's.",
+	},
+	{
+		Name: optGroupOrder, Label: "Group order", Type: provider.TypeInt, Min: -1000, Max: 1000, Example: "10", Annotation: prefix + "group.order",
+		Access: provider.PlatformOnly, Help: "Rules with a lower number are tried first, also against other teams' rules.",
+	},
+	{
+		Name: optGroupByClass, Label: "Grouped by the IngressClass", Type: provider.TypeBool, Access: provider.PlatformOnly,
+		Help: "Says that the IngressClassParams put every Ingress into one group. Discovery sets it.",
+	},
+}
+
+// wholeBalancer reports whether an option acts on the load balancer, and so on every member of a group.
+func wholeBalancer(o provider.Option) bool {
+	return o.Annotation == attributes || slices.Contains([]string{
+		optRedirect, optListeners, optWAF, optAddressType, kube.SourceRanges.Name, aws.TLSPolicy.Name, aws.Subnets.Name,
+		aws.SecurityGroups.Name, aws.ManageBackendRules.Name, aws.LoadBalancerName.Name, aws.Tags.Name,
+	}, o.Name)
+}
+
+var keys = slices.Concat(
+	[]provider.Key{
+		kube.ClassKey,
+		{Name: prefix + "web-acl-id", Kinds: []string{provider.KindIngress}, ReplacedBy: prefix + "waf-acl-id"},
+		{Name: prefix + "dry-run-plan", Kinds: []string{provider.KindIngress}, Written: true},
+		{Name: "elbv2.k8s.aws/checkpoint*", Kinds: []string{provider.KindIngress}, Written: true},
+	},
+	provider.Key{Name: prefix, Kinds: []string{provider.KindIngress}}.Expand(`scheme listen-ports ssl-redirect actions.* conditions.*
+		transforms.* listener-attributes.* customer-owned-ipv4-pool ipam-ipv4-pool-id wafv2-acl-name waf-acl-id shield-advanced-protection
+		security-group-prefix-lists mutual-authentication minimum-load-balancer-capacity use-regex-path-match create-acm-cert acm-pca-arn
+		enable-frontend-nlb frontend-nlb-scheme frontend-nlb-subnets frontend-nlb-security-groups frontend-nlb-listener-port-mapping
+		frontend-nlb-eip-allocations frontend-nlb-healthcheck-* frontend-nlb-attributes frontend-nlb-tags frontend-nlb-status-only`),
+	// The controller also reads these on a backend Service, where they beat the Ingress's.
+	provider.Key{Name: prefix, Kinds: []string{provider.KindIngress, provider.KindService}}.Expand(`target-type backend-protocol
+		backend-protocol-version target-group-attributes healthcheck-port healthcheck-protocol healthcheck-path healthcheck-interval-seconds
+		healthcheck-timeout-seconds healthy-threshold-count unhealthy-threshold-count success-codes tags target-node-labels
+		multi-cluster-target-group target-control-port.* auth-type auth-idp-cognito auth-idp-oidc auth-on-unauthenticated-request auth-scope
+		auth-session-cookie auth-session-timeout jwt-validation`),
+)

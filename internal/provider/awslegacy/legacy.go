@@ -1,0 +1,150 @@
+// Package awslegacy is the provider for the Classic and Network Load Balancers that AWS's cloud controller
+// manager makes where the AWS Load Balancer Controller does not run.
+package awslegacy
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/aws"
+	"github.com/portico-portal/portico/internal/provider/kube"
+)
+
+// Name is the provider's name in a class.
+const Name = "aws-legacy"
+
+const (
+	dialectClassic = "classic"
+	dialectNLB     = "nlb"
+)
+
+// Provider implements provider.Provider.
+type Provider struct{}
+
+// Info describes the provider.
+func (Provider) Info() provider.Info {
+	return provider.Info{
+		Name: Name, Title: "AWS legacy load balancers", Cloud: endpoint.AWS, Prefixes: []string{prefix}, Refuses: refuses,
+		Dialects: []string{dialectClassic, dialectNLB}, Tested: "API server dry run only",
+		Note: "AWS recommends its Load Balancer Controller, which has more options, for new load balancers.",
+	}
+}
+
+// Traits records that an existing load balancer keeps its exposure while the controller reports success.
+func (Provider) Traits(class endpoint.Class) provider.Traits {
+	return provider.Traits{
+		Layer: provider.Layer4, Dedicated: true, RendersExposure: true, FixedExposure: true, UDP: class.Dialect == dialectNLB, DNS: true,
+		ClaimWithin: time.Minute, AddressWithin: 5 * time.Minute, ReadyWithin: 10 * time.Minute, Usual: 3 * time.Minute,
+	}
+}
+
+// Options is the option table.
+func (Provider) Options() []provider.Option { return options }
+
+// Keys lists the controller's other annotations, and those that it is wrongly given.
+func (Provider) Keys() []provider.Key { return keys }
+
+// Failures lists the known failures.
+func (Provider) Failures() []provider.Failure { return failures }
+
+// Discover returns nothing beside a newer controller, whose webhook takes every new Service for itself.
+func (Provider) Discover(facts endpoint.Facts) []endpoint.Class {
+	if facts.Cloud != endpoint.AWS || superseded(facts) {
+		return nil
+	}
+	return []endpoint.Class{
+		{Name: "clb", Provider: Name, Dialect: dialectClassic, Exposures: kube.BothExposures()},
+		{Name: "legacy-nlb", Provider: Name, Dialect: dialectNLB, Exposures: kube.BothExposures()},
+	}
+}
+
+func superseded(facts endpoint.Facts) bool {
+	return facts.Runs(endpoint.ControllerAWSLB) || facts.Runs(endpoint.ControllerEKSAuto)
+}
+
+// Recognize takes, on AWS, every LoadBalancer Service that selects no other controller.
+func (p Provider) Recognize(object endpoint.Object) provider.Recognition {
+	switch class, ok := kube.LoadBalancerClassOf(object); {
+	case !ok || class != "" || aws.SelectsController(object):
+		return provider.Foreign
+	case object.Metadata.Annotations[aws.KeyType] == dialectNLB:
+		return provider.Certain
+	case p.Info().Annotated(object):
+		return provider.Likely
+	default:
+		return provider.Fallback
+	}
+}
+
+// Check finds what the controller would refuse or ignore.
+func (Provider) Check(in provider.Input) endpoint.Findings {
+	fs := slices.Concat(kube.CheckNodePorts(in), aws.Check(in), aws.CheckListeners(in))
+	if protocol := in.Text(optCheckProtocol); protocol != "HTTP" && protocol != "HTTPS" && in.Text(kube.TrafficPolicy.Name) != "Local" {
+		fs.Add(provider.NoEffect(in, "the health check only connects, so set healthCheckProtocol to HTTP", aws.HealthCheckPath.Name)...)
+	}
+	if in.Class.Dialect == dialectNLB {
+		fs.Add(checkNLB(in)...)
+	} else {
+		fs.Add(aws.CheckTiming(in, 10, 5, 1)...)
+		if !in.Options[optDraining].Bool() {
+			fs.Add(provider.NoEffect(in, "connection draining is off", optDrainingTimeout)...)
+		}
+	}
+	if in.Facts != nil && superseded(*in.Facts) && in.Previous == nil {
+		fs.Add(endpoint.Warnf("other-controller-claims", "class", "A newer AWS controller runs on this cluster. Unless its webhook is off, it takes this Service and makes a Network Load Balancer of its own.").
+			WithFix("Choose a class of the provider aws-nlb."))
+	}
+	return fs
+}
+
+func checkNLB(in provider.Input) endpoint.Findings {
+	var fs endpoint.Findings
+	if kube.MixesProtocols(in.Spec) {
+		fs.Add(endpoint.Errorf("mixed-protocols", "ports", "The legacy controller cannot have TCP and UDP on one load balancer.").WithFix("Request one endpoint for each protocol."))
+	}
+	if protocol := in.Text(optBackendProtocol); protocol == "http" || protocol == "https" {
+		fs.Add(provider.NoEffect(in, "a Network Load Balancer knows only tcp and ssl", optBackendProtocol)...)
+	}
+	if in.Text(optCheckProtocol) == "SSL" {
+		fs.Add(provider.Conflict(optCheckProtocol, "A Network Load Balancer has no SSL health check.").WithFix("Use TCP, HTTP or HTTPS."))
+	}
+	return fs
+}
+
+// Render makes the Service, always with its exposure.
+func (Provider) Render(in provider.Input) endpoint.Plan {
+	annotations, kind := provider.Annotate(options, in), "Classic"
+	annotations[aws.KeyInternal] = strconv.FormatBool(!in.Public())
+	if in.Class.Dialect == dialectNLB {
+		annotations[aws.KeyType], kind = dialectNLB, "Network"
+	}
+	plan := kube.Service{Annotations: annotations}.Plan(in, "1 "+aws.Scheme(in)+" "+kind+" Load Balancer from the legacy controller")
+	plan.Claims, plan.Restricted = aws.Claims(in), plan.Restricted || in.Has(aws.SecurityGroups.Name)
+	return plan
+}
+
+// Parse reads a Service as the controller does, for which any word but false makes it internal.
+func (p Provider) Parse(main endpoint.Object, _ []endpoint.Object) provider.Parsed {
+	r := kube.NewReader(p, main)
+	r.Class.Dialect = dialectClassic
+	if kind, ok := r.Take(aws.KeyType); kind == dialectNLB {
+		r.Class.Dialect = dialectNLB
+	} else if ok && kind != "clb" && kind != "elb" && kind != dialectClassic {
+		r.Ignored(kube.AnnotationField(aws.KeyType), "No controller knows the type "+strconv.Quote(kind)+", so this makes a Classic Load Balancer.", "Write nlb or external, in lower case.")
+	}
+	aws.ReadService(r)
+	internal, _ := r.Take(aws.KeyInternal)
+	r.Spec.Exposure = kube.ExposureIf(internal != "" && internal != "false")
+	if aws.ExposureOf(main.Metadata.Annotations[aws.KeyScheme]) == endpoint.Internal && r.Spec.Exposure == endpoint.Public {
+		r.Findings.Add(endpoint.Errorf("exposure-ignored", kube.AnnotationField(aws.KeyScheme), "The legacy controller takes this Service and does not read the scheme, so the load balancer will be public.").
+			WithFix(`Set %s to "true", or recreate the Service with the type external and a target type.`, aws.KeyInternal))
+	}
+	if main.Metadata.Annotations[keyTLSPorts] == "*" {
+		r.Take(keyTLSPorts) // The default.
+	}
+	r.ReadOptions()
+	return r.Finish()
+}

@@ -1,0 +1,117 @@
+package awslegacy
+
+import (
+	"slices"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/aws"
+	"github.com/portico-portal/portico/internal/provider/kube"
+)
+
+const (
+	prefix           = aws.ServicePrefix
+	keyTLSPorts      = prefix + "ssl-ports"
+	keyProxyProtocol = prefix + "proxy-protocol"
+)
+
+const (
+	optCheckProtocol   = "healthCheckProtocol"
+	optBackendProtocol = "backendProtocol"
+	optDraining        = "connectionDraining"
+	optDrainingTimeout = "connectionDrainingTimeout"
+)
+
+const (
+	onlyClassic = "the legacy controller ignores or refuses it on a Network Load Balancer"
+	onlyNLB     = "a Classic Load Balancer has no such setting"
+)
+
+// plain moves a shared row from a list of attributes to an annotation of its own, which this controller resets when it is removed.
+func plain(o provider.Option, suffix string) provider.Option {
+	o.Attribute = ""
+	if o.Type != provider.TypeBool {
+		o.Off = endpoint.Value{}
+	}
+	return o.At(prefix + suffix)
+}
+
+var options = func() []provider.Option {
+	certificate, timeout, proxyProtocol := plain(aws.Certificates, "ssl-cert"), plain(aws.HealthCheckTimeout, "healthcheck-timeout"), plain(aws.ProxyProtocol, "proxy-protocol")
+	port := plain(aws.HealthCheckPort, "healthcheck-port")
+	certificate.MaxItems, timeout.Max, port.Format = 1, 60, provider.PortNumber.Or("traffic-port")
+	proxyProtocol.Spelling, proxyProtocol.Off = map[string]string{"true": "*", "false": ""}, endpoint.Value{}
+	return []provider.Option{
+		kube.SourceRanges,
+		certificate,
+		{
+			Name: optCheckProtocol, Label: "Health check protocol", Type: provider.TypeEnum, Values: []string{"TCP", "HTTP", "HTTPS", "SSL"},
+			Annotation: prefix + "healthcheck-protocol", Common: true, Help: "TCP, the default, only connects. HTTP and HTTPS ask for a path. SSL is for Classic alone.",
+		},
+		plain(aws.HealthCheckPath, "healthcheck-path"),
+		port,
+		plain(aws.HealthCheckInterval, "healthcheck-interval"),
+		timeout.Only("the legacy controller reads it for a Network Load Balancer but never sends it to AWS", dialectClassic),
+		plain(aws.HealthyThreshold, "healthcheck-healthy-threshold"),
+		plain(aws.UnhealthyThreshold, "healthcheck-unhealthy-threshold"),
+		plain(aws.AccessLogs, "access-log-enabled"),
+		plain(aws.AccessLogBucket, "access-log-s3-bucket-name"),
+		plain(aws.AccessLogPrefix, "access-log-s3-bucket-prefix"),
+		provider.Option{
+			Name: "accessLogInterval", Label: "Access log interval", Type: provider.TypeEnum, Values: []string{"5", "60"}, Unit: "minutes",
+			Annotation: prefix + "access-log-emit-interval", Help: "The minutes between two log files.",
+		}.Only(onlyClassic, dialectClassic),
+		plain(aws.CrossZone, "cross-zone-load-balancing-enabled"),
+		aws.TLSPorts.At(keyTLSPorts),
+		plain(aws.TLSPolicy, "ssl-negotiation-policy"),
+		{
+			Name: optBackendProtocol, Label: "Backend protocol", Type: provider.TypeEnum, Values: []string{"tcp", "ssl", "http", "https"},
+			Annotation: prefix + "backend-protocol", Help: "What the pods speak. http and https are for Classic alone.",
+		},
+		proxyProtocol.Only(onlyClassic, dialectClassic),
+		provider.Option{
+			Name: "idleTimeout", Label: "Idle timeout", Type: provider.TypeInt, Min: 1, Max: 4000, Unit: "seconds", Example: "120",
+			Annotation: prefix + "connection-idle-timeout", Help: "How long a silent connection stays open.",
+		}.Only(onlyClassic, dialectClassic),
+		provider.Option{
+			Name: optDraining, Label: "Connection draining", Type: provider.TypeBool, Annotation: prefix + "connection-draining-enabled",
+			Help: "Let a leaving node finish its connections.",
+		}.Only(onlyClassic, dialectClassic),
+		provider.Option{
+			Name: optDrainingTimeout, Label: "Connection draining timeout", Type: provider.TypeInt, Min: 1, Max: 3600, Unit: "seconds", Example: "60",
+			Annotation: prefix + "connection-draining-timeout", Help: "How long draining may take.",
+		}.Only(onlyClassic, dialectClassic),
+		kube.TrafficPolicy,
+		plain(aws.Subnets, "subnets"),
+		plain(aws.SecurityGroups, "security-groups").Only(onlyClassic, dialectClassic),
+		plain(aws.ElasticIPs, "eip-allocations").Only(onlyNLB, dialectNLB),
+		plain(aws.PrivateAddresses, "private-ipv4-addresses").Only(onlyNLB, dialectNLB),
+		plain(aws.Tags, "additional-resource-tags"),
+	}
+}()
+
+const controllerOnly = "only the AWS Load Balancer Controller reads it, and the legacy controller does not"
+
+var refuses = map[string]string{
+	"scheme":                     "the scheme follows from the spec's exposure",
+	aws.TargetType.Name:          "the legacy controller always uses instance targets",
+	aws.SuccessCodes.Name:        controllerOnly,
+	aws.LoadBalancerName.Name:    controllerOnly,
+	aws.DeletionProtection.Name:  controllerOnly,
+	aws.DeregistrationDelay.Name: controllerOnly,
+	aws.Stickiness.Name:          controllerOnly,
+	aws.PreserveClientIP.Name:    "legacy controllers before 1.34 ignore it",
+	"ipAddressType":              controllerOnly,
+	"alpnPolicy":                 controllerOnly,
+	"address":                    "AWS refuses spec.loadBalancerIP",
+	kube.SessionAffinity.Name:    "the legacy controller refuses a Service with session affinity",
+}
+
+var onService = []string{provider.KindService}
+
+var keys = slices.Concat(
+	provider.Key{Name: prefix, Kinds: onService}.Expand(`type internal extra-security-groups target-node-labels target-group-attributes`),
+	[]provider.Key{{Name: aws.KeyScheme, Kinds: onService, Ignored: "the legacy controller goes by " + aws.KeyInternal + " alone, and is public without it"}},
+	provider.Key{Name: prefix, Kinds: onService, Ignored: controllerOnly}.Expand(`nlb-target-type name attributes ip-address-type
+		healthcheck-success-codes alpn-policy ipv6-addresses manage-backend-security-group-rules`),
+)

@@ -1,0 +1,156 @@
+// Package awsnlb is the provider for Network Load Balancers, made from Services by the AWS Load Balancer
+// Controller or by EKS Auto Mode.
+package awsnlb
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/aws"
+	"github.com/portico-portal/portico/internal/provider/kube"
+)
+
+// Name is the provider's name in a class.
+const Name = "aws-nlb"
+
+const (
+	classController = "service.k8s.aws/nlb"
+	classAuto       = "eks.amazonaws.com/nlb"
+
+	// dialectAnnotation selects the controller by annotation, for clusters that would drop spec.loadBalancerClass.
+	dialectAnnotation = "annotation"
+	classFieldFrom    = 22
+)
+
+// Provider implements provider.Provider.
+type Provider struct{}
+
+// Info describes the provider.
+func (Provider) Info() provider.Info {
+	return provider.Info{
+		Name: Name, Title: "AWS Network Load Balancer", Cloud: endpoint.AWS, Prefixes: []string{prefix},
+		Dialects: []string{aws.DialectController, aws.DialectAuto, dialectAnnotation},
+		Tested:   "The real controller's model builder, and a simulated controller; never AWS itself. Auto Mode: API server dry run only",
+		Refuses: map[string]string{
+			"scheme":            "the scheme follows from the spec's exposure",
+			"accessLogInterval": "only a Classic Load Balancer has an interval for its logs",
+			"idleTimeout":       "only Classic and Application Load Balancers have it",
+			"backendProtocol":   "a Network Load Balancer does not speak HTTP to its targets; backendTLS encrypts to them",
+			"address":           "a Network Load Balancer takes its addresses from elasticIPs or privateAddresses",
+		},
+	}
+}
+
+// Traits allows for the minutes that AWS takes to provision.
+func (Provider) Traits(endpoint.Class) provider.Traits {
+	return provider.Traits{
+		Layer: provider.Layer4, Dedicated: true, RendersExposure: true, UDP: true, DNS: true,
+		ClaimWithin: time.Minute, AddressWithin: 5 * time.Minute, ReadyWithin: 10 * time.Minute, Usual: 4 * time.Minute,
+	}
+}
+
+// Options is the option table.
+func (Provider) Options() []provider.Option { return options }
+
+// Keys lists the controller's other annotations.
+func (Provider) Keys() []provider.Key { return keys }
+
+// Failures lists the known failures.
+func (Provider) Failures() []provider.Failure { return failures }
+
+// Discover returns nlb, and nlb-auto too where both controllers run.
+func (Provider) Discover(facts endpoint.Facts) []endpoint.Class {
+	var classes []endpoint.Class
+	add := func(dialect string) {
+		name := "nlb"
+		if len(classes) > 0 {
+			name += "-" + dialect
+		}
+		classes = append(classes, endpoint.Class{Name: name, Provider: Name, Dialect: dialect, Exposures: kube.BothExposures()})
+	}
+	if runs := facts.Runs(endpoint.ControllerAWSLB); runs && facts.Minor < classFieldFrom {
+		add(dialectAnnotation)
+	} else if runs {
+		add(aws.DialectController)
+	}
+	if facts.Runs(endpoint.ControllerEKSAuto) {
+		add(aws.DialectAuto)
+	}
+	return classes
+}
+
+// Recognize follows the controller's own rules. A Service with no class gets the controller's where its webhook runs.
+func (p Provider) Recognize(object endpoint.Object) provider.Recognition {
+	class, isLoadBalancer := kube.LoadBalancerClassOf(object)
+	switch annotations := object.Metadata.Annotations; {
+	case aws.SelectsController(object), isLoadBalancer && (class == classController || class == classAuto):
+		return provider.Certain
+	case !isLoadBalancer, class == "" && annotations[aws.KeyType] == "nlb":
+		return provider.Foreign
+	case annotations[aws.KeyScheme]+annotations[aws.KeyTargetType]+annotations[attributes] != "", class != "" && p.Info().Annotated(object):
+		return provider.Likely
+	default:
+		return provider.Possible
+	}
+}
+
+// Render makes the Service, always with its class, scheme and target type.
+func (Provider) Render(in provider.Input) endpoint.Plan {
+	service := kube.Service{Annotations: provider.Annotate(options, withOffValues(in)), LoadBalancerClass: loadBalancerClass(in)}
+	service.Annotations[aws.KeyScheme] = aws.Scheme(in)
+	if service.LoadBalancerClass == "" {
+		service.Annotations[aws.KeyType] = "external"
+	}
+	if in.Has(aws.Certificates.Name) && !in.Has(aws.TLSPolicy.Name) {
+		service.Annotations[keyTLSPolicy] = aws.ModernTLSPolicy
+	}
+	if len(mergedPorts(in.Spec)) > 0 {
+		service.Annotations[keyMergeListeners] = "true"
+	}
+	plan := service.Plan(in, fmt.Sprintf("1 %s Network Load Balancer with %s targets", aws.Scheme(in), in.Text(aws.TargetType.Name)))
+	plan.Claims, plan.Restricted = aws.Claims(in), plan.Restricted || in.Has(aws.SecurityGroups.Name)
+	return plan
+}
+
+// loadBalancerClass is empty for a Service that selects the controller by annotation. One that does so keeps
+// doing it, since a class cannot be added without replacing the load balancer.
+func loadBalancerClass(in provider.Input) string {
+	switch {
+	case in.Class.Dialect == aws.DialectAuto:
+		return cmp.Or(in.Class.LoadBalancerClass, classAuto)
+	case in.Class.Dialect == dialectAnnotation, aws.SelectsController(in.Before()):
+		return ""
+	default:
+		return cmp.Or(in.Class.LoadBalancerClass, classController)
+	}
+}
+
+// withOffValues restores AWS's default for client-address preservation once it is unset. That depends on the targets.
+func withOffValues(in provider.Input) provider.Input {
+	_, _, had := aws.PreserveClientIP.At(targetAttributes).Find(in.Before().Metadata.Annotations)
+	if had && !in.Has(aws.PreserveClientIP.Name) {
+		in.Options = maps.Clone(in.Options)
+		in.Options[aws.PreserveClientIP.Name] = endpoint.Bool(in.Text(aws.TargetType.Name) == aws.TargetInstance || hasUDP(in.Spec))
+	}
+	return in
+}
+
+func hasUDP(spec endpoint.Spec) bool {
+	return slices.ContainsFunc(spec.Ports, func(p endpoint.Port) bool { return p.Protocol == endpoint.UDP })
+}
+
+// mergedPorts returns the pairs of TCP and UDP ports with one number, which share a listener.
+func mergedPorts(spec endpoint.Spec) [][2]endpoint.Port {
+	var pairs [][2]endpoint.Port
+	for i, p := range spec.Ports {
+		if j := slices.IndexFunc(spec.Ports[:i], func(q endpoint.Port) bool { return q.Port == p.Port }); j >= 0 {
+			pairs = append(pairs, [2]endpoint.Port{spec.Ports[j], p})
+		}
+	}
+	return pairs
+}

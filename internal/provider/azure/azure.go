@@ -1,0 +1,183 @@
+// Package azure is the provider for LoadBalancer Services on AKS.
+package azure
+
+import (
+	"cmp"
+	"net/netip"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/kube"
+)
+
+// Name is the provider's name in a class.
+const Name = "azure"
+
+// Azure refuses a probe that takes this many seconds to give a node up.
+const maxProbeSeconds = 120
+
+// Provider implements provider.Provider.
+type Provider struct{}
+
+// Info describes the provider.
+func (Provider) Info() provider.Info {
+	return provider.Info{
+		Name: Name, Title: "Azure Load Balancer", Cloud: endpoint.Azure, Prefixes: []string{prefix, portPrefix},
+		Tested:  "A simulated controller; never Azure itself",
+		Refuses: map[string]string{"loadBalancerIP": "a static address is given as address or addressName"},
+	}
+}
+
+// Traits allows for a queue, since the controller works on one Service at a time.
+func (Provider) Traits(endpoint.Class) provider.Traits {
+	return provider.Traits{
+		Layer: provider.Layer4, Dedicated: true, RendersExposure: true, UDP: true, DNS: true,
+		ClaimWithin: 2 * time.Minute, AddressWithin: 5 * time.Minute, ReadyWithin: 10 * time.Minute, Usual: 45 * time.Second,
+	}
+}
+
+// Options is the option table.
+func (Provider) Options() []provider.Option { return options }
+
+// Keys lists the controller's other annotations.
+func (Provider) Keys() []provider.Key { return keys }
+
+// Failures lists the known failures.
+func (Provider) Failures() []provider.Failure { return failures }
+
+// Discover returns azure-lb on Azure.
+func (Provider) Discover(facts endpoint.Facts) []endpoint.Class {
+	if facts.Cloud != endpoint.Azure {
+		return nil
+	}
+	return []endpoint.Class{{Name: "azure-lb", Provider: Name, Exposures: kube.BothExposures()}}
+}
+
+// Recognize takes, on Azure, every LoadBalancer Service without a class.
+func (p Provider) Recognize(object endpoint.Object) provider.Recognition {
+	return kube.RecognizeCloudService(p.Info(), object)
+}
+
+// Check finds settings that do not fit the exposure, and probes that Azure would refuse.
+func (Provider) Check(in provider.Input) endpoint.Findings {
+	fs := kube.CheckLoadBalancer(in)
+	if in.Public() {
+		fs.Add(provider.NoEffect(in, "only an internal address lies in a subnet", optSubnet)...)
+		if address, err := netip.ParseAddr(in.Text(optAddress)); err == nil && address.IsPrivate() {
+			fs.Add(provider.Conflict(optAddress, "%s is a private address, and the endpoint is public.", address).WithFix("Give a public IP, or make the endpoint internal."))
+		}
+		if in.Has(optAddressName) {
+			fs.Add(provider.NoEffect(in, "Azure goes by the address's name when there is one", optAddress)...)
+		}
+	} else {
+		fs.Add(provider.NoEffect(in, "an internal endpoint has no public IP", optAddressName, optResourceGroup, optDNSLabel)...)
+	}
+	if seconds := in.IntOr(optInterval, 5) * in.IntOr(optThreshold, 2); seconds >= maxProbeSeconds {
+		fs.Add(provider.Conflict(optInterval, "The probe's interval and threshold multiply to %d s, and Azure needs less than %d.", seconds, maxProbeSeconds).WithFix("Lower one of them."))
+	}
+	switch overHTTP := cmp.Or(in.Text(optProtocol), "tcp") != "tcp"; {
+	case in.Text(kube.TrafficPolicy.Name) == "Local":
+	case overHTTP && !in.Has(optPath):
+		fs.Add(endpoint.Infof("probe-path", "options."+optPath, "Azure will probe / and take every node out, without a warning, unless the pods answer it with 200.").
+			WithFix("Set the probe's request path, such as /healthz for ingress-nginx."))
+	case !overHTTP && !in.Unmanaged: // A chart's ports have an appProtocol, which makes the probe HTTP.
+		fs.Add(provider.NoEffect(in, "a TCP probe only connects, so set healthCheckProtocol to http", optPath)...)
+	}
+	return fs
+}
+
+// Render makes the Service, always with its exposure. The ports get no appProtocol, which would change the probe.
+func (Provider) Render(in provider.Input) endpoint.Plan {
+	annotations := provider.Annotate(options, in)
+	annotations[keyInternal] = strconv.FormatBool(!in.Public())
+	what, dnsName := "1 "+kube.Exposed(in.Spec, "Azure Load Balancer address"), dnsName(in)
+	if static := cmp.Or(in.Text(optAddressName), in.Text(optAddress)); static != "" {
+		what += " (static, " + static + ")"
+	}
+	if dnsName != "" {
+		what += " named " + dnsName
+	}
+	plan := kube.Service{Annotations: annotations}.Plan(in, what)
+	plan.WantAddress, plan.DNSName, plan.Claims = in.Text(optAddress), dnsName, claims(in)
+	return plan
+}
+
+// dnsName needs the region. Without facts the previous plan tells it.
+func dnsName(in provider.Input) string {
+	switch label := in.Text(optDNSLabel); {
+	case label == "" || !in.Public():
+		return ""
+	case in.Facts != nil && in.Facts.Region != "":
+		return label + "." + in.Facts.Region + ".cloudapp.azure.com"
+	case in.Previous != nil && in.Previous.DNSName != "":
+		_, zone, _ := strings.Cut(in.Previous.DNSName, ".")
+		return label + "." + zone
+	default:
+		return ""
+	}
+}
+
+// claims scopes each to where it is unique. Azure's names ignore letter case.
+func claims(in provider.Input) []endpoint.Claim {
+	var all []endpoint.Claim
+	scope := in.Spec.Cluster
+	if in.Has(optAddressName) && in.Public() {
+		if in.Has(optResourceGroup) {
+			scope = Name + "/" + strings.ToLower(in.Text(optResourceGroup))
+		}
+		all = append(all, provider.AddressClaim(scope, strings.ToLower(in.Text(optAddressName)), optAddressName))
+	}
+	if in.Has(optAddress) {
+		all = append(all, kube.IPClaim(in, in.Text(optAddress), optAddress))
+	}
+	if label := in.Text(optDNSLabel); label != "" && in.Public() {
+		claim := provider.AddressClaim(in.Spec.Cluster+"/label", label, optDNSLabel)
+		claim.Label = "DNS label " + label
+		all = append(all, claim)
+	}
+	return all
+}
+
+// Parse reads a Service as the controller does, for which only a lower-case true is internal.
+func (p Provider) Parse(main endpoint.Object, _ []endpoint.Object) provider.Parsed {
+	r := kube.NewReader(p, main)
+	extras := r.ReadService()
+	internal, stated := r.Take(keyInternal)
+	r.Spec.Exposure = kube.ExposureIf(internal == "true")
+	if stated && internal != "true" && !strings.EqualFold(internal, "false") {
+		r.Findings.Add(endpoint.Errorf("exposure-ignored", kube.AnnotationField(keyInternal), "Azure takes only a lower-case true for internal, so %q gives a public address.", internal).
+			WithFix(`Write "true".`))
+	}
+	if ranges, ok := r.Take(keyRanges); ok {
+		if !r.Spec.Options[kube.SourceRanges.Name].IsZero() {
+			r.Malformed(keyRanges, ranges, "left out when spec.loadBalancerSourceRanges is set")
+		}
+		r.Set(kube.SourceRanges.Name, kube.AnnotationField(keyRanges), endpoint.Text(ranges))
+	}
+	r.ReadOptions()
+	if r.Spec.Options[optAddress].IsZero() {
+		r.Set(optAddress, "spec.loadBalancerIP", endpoint.Text(extras.LoadBalancerIP))
+	}
+	readAppProtocols(r, extras.AppProtocols)
+	return r.Finish()
+}
+
+// readAppProtocols keeps the probe that the ports' appProtocol chose. Ports that differ fall back to TCP, which all pass.
+func readAppProtocols(r *kube.Reader, protocols []string) {
+	for i, protocol := range protocols {
+		switch {
+		case protocol != protocols[0]:
+			delete(r.Spec.Options, optProtocol)
+			if !r.Spec.Options[optPath].IsZero() {
+				r.NotCarried("spec.ports", "The ports are probed over different protocols and a spec has one, so they get TCP probes without the path.")
+				delete(r.Spec.Options, optPath)
+			}
+			return
+		case i == 0 && (protocol == "http" || protocol == "https"):
+			r.Spec.Options[optProtocol] = endpoint.Text(protocol)
+		}
+	}
+}

@@ -1,0 +1,117 @@
+// Package gke is the provider for Google Kubernetes Engine's own load balancers: passthrough ones from
+// Services, and Application Load Balancers from Ingresses.
+package gke
+
+import (
+	"slices"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/kube"
+)
+
+// Name is the provider's name in a class.
+const Name = "gke"
+
+const (
+	dialectService = "service"
+	dialectIngress = "ingress"
+)
+
+// Provider implements provider.Provider.
+type Provider struct{}
+
+// Info describes the provider.
+func (Provider) Info() provider.Info {
+	return provider.Info{
+		Name: Name, Title: "Google Cloud load balancers", Cloud: endpoint.GCP, Dialects: []string{dialectService, dialectIngress},
+		Prefixes: []string{prefix, olderPrefix, "ingress.gcp.kubernetes.io/"}, Tested: "API server dry run only",
+	}
+}
+
+// Traits gives an Ingress an hour, which a managed certificate can take.
+func (Provider) Traits(class endpoint.Class) provider.Traits {
+	if class.Dialect == dialectIngress {
+		return provider.Traits{
+			Layer: provider.LayerHTTP, Dedicated: true, RendersExposure: true, TLS: true, DNS: true,
+			ClaimWithin: 2 * time.Minute, AddressWithin: 10 * time.Minute, ReadyWithin: time.Hour, Usual: 8 * time.Minute,
+		}
+	}
+	return provider.Traits{
+		Layer: provider.Layer4, Dedicated: true, RendersExposure: true, UDP: true, DNS: true,
+		ClaimWithin: time.Minute, AddressWithin: 5 * time.Minute, ReadyWithin: 10 * time.Minute, Usual: time.Minute,
+	}
+}
+
+// Options is the option table.
+func (Provider) Options() []provider.Option { return options }
+
+// Keys lists the controllers' other annotations.
+func (Provider) Keys() []provider.Key { return keys }
+
+// Failures lists the known failures.
+func (Provider) Failures() []provider.Failure { return failures }
+
+// Discover returns gke-lb and gce on Google Cloud. The Ingress controller has no IngressClass to look for.
+func (Provider) Discover(facts endpoint.Facts) []endpoint.Class {
+	if facts.Cloud != endpoint.GCP {
+		return nil
+	}
+	return []endpoint.Class{
+		{Name: "gke-lb", Provider: Name, Dialect: dialectService, Exposures: kube.BothExposures()},
+		{Name: classGlobal, Provider: Name, Dialect: dialectIngress, IngressClass: classGlobal, Exposures: kube.BothExposures()},
+	}
+}
+
+// Recognize takes, on Google Cloud, every LoadBalancer Service and every Ingress without a class.
+func (p Provider) Recognize(object endpoint.Object) provider.Recognition {
+	if object.Kind != provider.KindIngress {
+		if class, ok := kube.LoadBalancerClassOf(object); ok && (class == serviceClassInternal || class == serviceClassExternal) {
+			return provider.Certain
+		}
+		return kube.RecognizeCloudService(p.Info(), object)
+	}
+	switch class := kube.IngressClassOf(object); {
+	case slices.Contains(ingressClasses, class):
+		return provider.Certain
+	case class != "":
+		return provider.Foreign
+	case p.Info().Annotated(object), object.Metadata.Annotations[keyGlobalIP] != "":
+		return provider.Likely
+	default:
+		return provider.Fallback
+	}
+}
+
+// Check finds what the controller would refuse or skip in silence.
+func (Provider) Check(in provider.Input) endpoint.Findings {
+	if in.Class.Dialect == dialectIngress {
+		return checkIngress(in)
+	}
+	return checkService(in)
+}
+
+// Render makes the Service, or the Ingress with its ManagedCertificate and FrontendConfig.
+func (Provider) Render(in provider.Input) endpoint.Plan {
+	render := renderService
+	if in.Class.Dialect == dialectIngress {
+		render = renderIngress
+	}
+	plan := render(in)
+	if in.Has(optAddressName) {
+		plan.Claims = append(plan.Claims, provider.AddressClaim(in.Spec.Cluster, in.Text(optAddressName), optAddressName))
+	}
+	return plan
+}
+
+// Parse reads a Service or an Ingress.
+func (p Provider) Parse(main endpoint.Object, beside []endpoint.Object) provider.Parsed {
+	r := kube.NewReader(p, main)
+	if main.Kind == provider.KindIngress {
+		readIngress(r, main, beside)
+	} else {
+		readService(r)
+	}
+	return r.Finish()
+}

@@ -1,0 +1,111 @@
+// Package ingressnginx is the provider for Ingresses served by the Kubernetes project's retired ingress-nginx.
+package ingressnginx
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/kube"
+)
+
+// Name is the provider's name in a class.
+const Name = "ingress-nginx"
+
+const (
+	retired    = "ingress-nginx was retired in March 2026 and gets no more security fixes."
+	noSnippets = "snippets put raw nginx configuration into a controller that other teams share, and are disabled by default"
+)
+
+// Provider implements provider.Provider.
+type Provider struct{}
+
+// Info describes the provider.
+func (Provider) Info() provider.Info {
+	return provider.Info{
+		Name: Name, Title: "ingress-nginx", Note: retired, Prefixes: []string{prefix}, Tested: "API server dry run only",
+		Refuses: map[string]string{"configurationSnippet": noSnippets, "serverSnippet": noSnippets, "snippet": noSnippets},
+	}
+}
+
+// Traits allows for the address, which the controller writes once a minute.
+func (Provider) Traits(endpoint.Class) provider.Traits {
+	return provider.Traits{
+		Layer: provider.LayerHTTP, TLS: true, DNS: true, GRPC: true, GRPCOptions: endpoint.Options{optProtocol: endpoint.Text("GRPC")},
+		ClaimWithin: 90 * time.Second, AddressWithin: 150 * time.Second, ReadyWithin: 5 * time.Minute, Usual: 40 * time.Second,
+	}
+}
+
+// Options is the option table.
+func (Provider) Options() []provider.Option { return options }
+
+// Keys lists the controller's other annotations.
+func (Provider) Keys() []provider.Key { return keys }
+
+// Failures lists the known failures.
+func (Provider) Failures() []provider.Failure { return failures }
+
+// Discover returns a class for each of the controller's IngressClasses, those of AKS's add-on included.
+func (Provider) Discover(facts endpoint.Facts) []endpoint.Class {
+	return kube.DiscoverIngress(facts, Name, "k8s.io/ingress-nginx", "webapprouting.kubernetes.azure.com/nginx")
+}
+
+// Recognize goes by the classes' usual names and by the annotations.
+func (p Provider) Recognize(object endpoint.Object) provider.Recognition {
+	return kube.RecognizeIngress(p.Info(), object, "nginx", "webapprouting.kubernetes.azure.com")
+}
+
+// Check finds what the controller's webhook would refuse. No class can allow a team a snippet.
+func (Provider) Check(in provider.Input) endpoint.Findings {
+	fs := kube.CheckIngressClass(in)
+	fs.Add(endpoint.Infof("controller-retired", "class", retired).WithFix("Plan a move to a Gateway class or another controller."))
+	for _, key := range snippets(in.Spec.Annotations) {
+		fs.Add(refuseSnippet("annotations."+key, key))
+	}
+	for i, r := range in.Spec.Routes {
+		if strings.ContainsAny(r.Path, "~!&()+,=:@%") && !in.Unmanaged {
+			fs.Add(endpoint.Errorf("invalid-path", fmt.Sprintf("routes[%d].path", i), "ingress-nginx refuses the path %s.", r.Path).
+				WithFix("Use only letters, digits, slashes, hyphens, underscores and dots."))
+		}
+	}
+	if strings.HasPrefix(in.Text(optProtocol), "GRPC") && in.Spec.TLS == nil && !in.Unmanaged {
+		fs.Add(endpoint.Warnf("grpc-needs-tls", "tls", "nginx speaks HTTP/2 only over TLS, so gRPC clients would get the controller's default certificate.").WithFix("Give tls."))
+	}
+	return fs
+}
+
+func snippets(annotations map[string]string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(annotations)), func(key string) bool {
+		return !strings.HasPrefix(key, prefix) || !strings.HasSuffix(key, "-snippet")
+	})
+}
+
+func refuseSnippet(field, key string) endpoint.Finding {
+	return endpoint.Errorf("snippet-disabled", field, "%s is refused: %s.", key, noSnippets).
+		WithFix("Use a dedicated annotation, such as custom-headers, or do it in the application.")
+}
+
+// Render makes the Ingress. The allow list gets its older key too, without which a controller before 1.9 would admit everyone.
+func (p Provider) Render(in provider.Input) endpoint.Plan {
+	plan := kube.SharedPlan(p, in, "ingress-nginx")
+	if in.Has(kube.SourceRanges.Name) {
+		plan.Objects[0].Metadata.Annotations[keyOlderAllowList] = in.Text(kube.SourceRanges.Name)
+	}
+	plan.Restricted = kube.Restricts(in.Options[kube.SourceRanges.Name])
+	return plan
+}
+
+// Parse reads an Ingress.
+func (p Provider) Parse(main endpoint.Object, _ []endpoint.Object) provider.Parsed {
+	r := kube.NewReader(p, main)
+	r.ReadIngress(kube.PrefixPaths)
+	for _, key := range snippets(main.Metadata.Annotations) {
+		r.Findings.Add(refuseSnippet(kube.AnnotationField(key), key))
+	}
+	r.ReadOptions()
+	return r.Finish()
+}

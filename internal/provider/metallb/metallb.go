@@ -1,0 +1,172 @@
+// Package metallb is the provider for LoadBalancer Services that get their address from MetalLB.
+package metallb
+
+import (
+	"strings"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/kube"
+)
+
+// Name is the provider's name in a class.
+const Name = "metallb"
+
+// MetalLB reads prefix from v0.14.9, and olderPrefix in every release so far, lately with a harmless warning.
+const (
+	prefix      = "metallb.io/"
+	olderPrefix = "metallb.universe.tf/"
+	keySharing  = "allow-shared-ip"
+)
+
+// The dialects say which of the two prefixes to write.
+const (
+	dialectBoth    = "both"
+	dialectCurrent = "current"
+	dialectOlder   = "older"
+)
+
+const (
+	optPool    = "pool"
+	optAddress = "address"
+	optSharing = "sharingKey"
+)
+
+// teamScope begins a rendered sharing key. MetalLB's keys are cluster-wide, so the team's name follows it.
+const teamScope = "portico:"
+
+func at(o provider.Option, suffix string) provider.Option {
+	return o.At(prefix+suffix, olderPrefix+suffix)
+}
+
+var options = []provider.Option{
+	at(provider.Option{
+		Name: optPool, Label: "Address pool", Type: provider.TypeText, Example: "office", Access: provider.Resource, Common: true, Replaces: true,
+		Help: "The pool to take an address from. By default any that assigns automatically.",
+	}, "address-pool"),
+	at(provider.Option{
+		Name: optAddress, Label: "Fixed address", Type: provider.TypeText, Format: provider.IP, Example: "192.168.10.20", Access: provider.Resource, Common: true, Replaces: true,
+		Help: "An address from one of the pools.",
+	}, "loadBalancerIPs"),
+	at(provider.Option{
+		Name: optSharing, Label: "Sharing key", Type: provider.TypeText, Example: "dns", Replaces: true,
+		Format: provider.Pattern(`[A-Za-z0-9]([-\w./ ]{0,126}[A-Za-z0-9])?`, "a short name without colons"),
+		Help:   "Your team's endpoints with the same key may share an address, on different ports.",
+	}, keySharing),
+	kube.SourceRanges,
+	kube.TrafficPolicy,
+	kube.SessionAffinity,
+}
+
+var keys = []provider.Key{
+	{Name: prefix + "ip-allocated-from-pool", Kinds: []string{provider.KindService}, Written: true},
+	{Name: olderPrefix + "ip-allocated-from-pool", Kinds: []string{provider.KindService}, Written: true},
+}
+
+// Provider implements provider.Provider.
+type Provider struct{}
+
+// Info describes the provider.
+func (Provider) Info() provider.Info {
+	return provider.Info{
+		Name: Name, Title: "MetalLB", Prefixes: []string{prefix, olderPrefix}, Dialects: []string{dialectBoth, dialectCurrent, dialectOlder},
+		Tested: "API server dry run only",
+	}
+}
+
+// Traits has short deadlines, since MetalLB allocates at once or not at all.
+func (Provider) Traits(endpoint.Class) provider.Traits {
+	return provider.Traits{
+		Layer: provider.Layer4, Dedicated: true, UDP: true, DNS: true,
+		ClaimWithin: 15 * time.Second, AddressWithin: 30 * time.Second, ReadyWithin: 2 * time.Minute, Usual: 3 * time.Second,
+	}
+}
+
+// Options is the option table.
+func (Provider) Options() []provider.Option { return options }
+
+// Keys lists what the controller writes.
+func (Provider) Keys() []provider.Key { return keys }
+
+// Failures lists the known failures.
+func (Provider) Failures() []provider.Failure { return failures }
+
+// Discover returns one class, whose exposure depends on the pools and is the platform team's to declare.
+func (Provider) Discover(facts endpoint.Facts) []endpoint.Class {
+	if !facts.Runs(endpoint.ControllerMetalLB) {
+		return nil
+	}
+	return []endpoint.Class{{Name: Name, Provider: Name}}
+}
+
+// Recognize goes by the annotations, since MetalLB may be started with any class.
+func (p Provider) Recognize(object endpoint.Object) provider.Recognition {
+	switch _, ok := kube.LoadBalancerClassOf(object); {
+	case !ok:
+		return provider.Foreign
+	case p.Info().Annotated(object):
+		return provider.Likely
+	default:
+		return provider.Possible
+	}
+}
+
+// Render makes the Service.
+func (p Provider) Render(in provider.Input) endpoint.Plan {
+	current := provider.Annotate(options, in)
+	if in.Has(optSharing) {
+		current[prefix+keySharing] = sharingKey(in)
+	}
+	annotations := map[string]string{}
+	for key, value := range current {
+		if in.Class.Dialect != dialectOlder {
+			annotations[key] = value
+		}
+		if in.Class.Dialect != dialectCurrent {
+			annotations[olderPrefix+strings.TrimPrefix(key, prefix)] = value
+		}
+	}
+	what := strings.TrimSpace("1 " + kube.Exposed(in.Spec, "MetalLB address") + " " + in.Text(optAddress))
+	if in.Has(optPool) {
+		what += " from the pool " + in.Text(optPool)
+	}
+	plan := kube.Service{Annotations: annotations, LoadBalancerClass: in.Class.LoadBalancerClass}.Plan(in, what)
+	if plan.WantAddress = in.Text(optAddress); plan.WantAddress != "" {
+		claim := kube.IPClaim(in, plan.WantAddress, optAddress)
+		claim.Shared = in.Has(optSharing)
+		plan.Claims = []endpoint.Claim{claim}
+	}
+	return plan
+}
+
+// sharingKey keeps an adopted Service's own key, since MetalLB takes the address away from one that changes it.
+func sharingKey(in provider.Input) string {
+	row, _ := provider.Lookup(options, optSharing)
+	if _, before, _ := row.Find(in.Before().Metadata.Annotations); before == in.Text(optSharing) {
+		return before
+	}
+	return teamScope + in.Spec.Team + ":" + in.Text(optSharing)
+}
+
+// Parse reads a Service with either prefix.
+func (p Provider) Parse(main endpoint.Object, _ []endpoint.Object) provider.Parsed {
+	r := kube.NewReader(p, main)
+	address := r.ReadService().LoadBalancerIP
+	sharing, _ := provider.Lookup(options, optSharing)
+	if key, text, _ := sharing.Find(main.Metadata.Annotations); strings.HasPrefix(text, teamScope) {
+		r.Set(optSharing, kube.AnnotationField(key), endpoint.Text(text[strings.LastIndex(text, ":")+1:]))
+	}
+	fixed, _ := provider.Lookup(options, optAddress)
+	key, text, annotated := fixed.Find(main.Metadata.Annotations)
+	if first, second, two := strings.Cut(text, ","); two {
+		r.Set(optAddress, kube.AnnotationField(key), endpoint.Text(first))
+		r.NotCarried(kube.AnnotationField(key), "A spec has one address, so %s is left out.", second)
+	}
+	if annotated && address != "" {
+		r.Malformed(key, text, "left out when spec.loadBalancerIP is set")
+	}
+	r.Set(optAddress, "spec.loadBalancerIP", endpoint.Text(address))
+	r.ReadOptions()
+	return r.Finish()
+}
