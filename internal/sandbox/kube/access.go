@@ -62,7 +62,7 @@ func (c *Cluster) AccountAccess(ctx context.Context, namespace, account string) 
 	if err != nil {
 		return Access{}, err
 	}
-	return writeAccess(filepath.Join(c.spec.Dir, namespace+"."+account+".kubeconfig"), c.Name, c.Admin.Config, token)
+	return writeAccess(filepath.Join(c.dir, namespace+"."+account+".kubeconfig"), c.Name, c.Admin.Config, token)
 }
 
 // LimitedAccess returns a new identity with the shipped namespace-limited RBAC, in namespaces that exist.

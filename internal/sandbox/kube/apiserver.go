@@ -40,7 +40,7 @@ type Cluster struct {
 	// Admin may do anything. Portal has only the shipped rights.
 	Admin, Portal Access
 
-	spec process.Spec
+	dir string
 }
 
 // Start starts an API server.
@@ -56,20 +56,20 @@ func Start(ctx context.Context, options Options) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{Name: options.Name}
+	c := &Cluster{Name: options.Name, dir: options.Dir}
 	if err := c.writeCredentials(options.Dir, port); err != nil {
 		return nil, fmt.Errorf("cannot write the credentials of %s: %w", c.Name, err)
 	}
 	if c.Client, err = NewClient(c.Admin.Config); err != nil {
 		return nil, err
 	}
-	c.spec = process.Spec{
+	c.Process, err = process.Start(ctx, process.Spec{
 		Name: "kube-apiserver", Dir: options.Dir, Path: path, Args: append(options.flags(port), options.Flags...),
 		// Its state is all in etcd, and a graceful stop waits a minute for open watches.
 		StopSignal: syscall.SIGKILL,
 		Ready:      process.Answers(c.http, c.Admin.Config.Host+"/readyz"),
-	}
-	if err := c.Restart(ctx); err != nil {
+	})
+	if err != nil {
 		return nil, err
 	}
 	if err := c.Apply(ctx, rbac.Roles, rbac.ClusterWide); err != nil {
@@ -77,18 +77,6 @@ func Start(ctx context.Context, options Options) (*Cluster, error) {
 		return nil, err
 	}
 	return c, nil
-}
-
-// Restart stops the API server if it runs, and starts it on the same port and data.
-func (c *Cluster) Restart(ctx context.Context) error {
-	if c.Process != nil {
-		c.Stop()
-	}
-	started, err := process.Start(ctx, c.spec)
-	if err == nil {
-		c.Process = started
-	}
-	return err
 }
 
 func (o Options) flags(port int) []string {

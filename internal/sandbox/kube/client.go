@@ -13,10 +13,12 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
 )
 
 // FieldManager is the name under which a Client applies.
@@ -39,6 +41,17 @@ func NewClient(config *rest.Config) (*Client, error) {
 	}
 	dynamicClient, err := dynamic.NewForConfigAndClient(config, httpClient)
 	return &Client{Dynamic: dynamicClient, http: httpClient, host: config.Host}, err
+}
+
+// Connect returns a client for the cluster in a kubeconfig file.
+func Connect(kubeconfig string) (*Client, error) {
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(
+		&clientcmd.ClientConfigLoadingRules{ExplicitPath: kubeconfig}, &clientcmd.ConfigOverrides{}).ClientConfig()
+	if err != nil {
+		return nil, err
+	}
+	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
+	return NewClient(config)
 }
 
 // NewObject returns an object that has only its type and name.
@@ -107,6 +120,16 @@ func (c *Client) ApplyObject(ctx context.Context, object *unstructured.Unstructu
 		return fmt.Errorf("cannot apply %s %s: %w", object.GetKind(), object.GetName(), err)
 	}
 	return nil
+}
+
+// ApplyTyped applies a pointer to an API struct whose TypeMeta is filled in. Its status is left out.
+func (c *Client) ApplyTyped(ctx context.Context, object runtime.Object) error {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+	if err != nil {
+		return err
+	}
+	delete(fields, "status")
+	return c.ApplyObject(ctx, &unstructured.Unstructured{Object: fields})
 }
 
 // Get reads one object. The namespace is ignored for a kind that has none.

@@ -75,19 +75,25 @@ func Start(ctx context.Context, spec Spec) (*Process, error) {
 	if err := endLeftover(ctx, pidPath(spec)); err != nil {
 		return nil, err
 	}
-	p := &Process{spec: spec, done: make(chan struct{})}
-	if err := p.launch(); err != nil {
-		return nil, fmt.Errorf("cannot start %s: %w", spec.Name, err)
+	p := &Process{spec: spec}
+	if err := p.start(ctx); err != nil {
+		return nil, err
 	}
-	err := record(spec, p.PID())
+	return p, nil
+}
+
+func (p *Process) start(ctx context.Context) error {
+	if err := p.launch(); err != nil {
+		return fmt.Errorf("cannot start %s: %w", p.spec.Name, err)
+	}
+	err := record(p.spec, p.PID())
 	if err == nil {
 		err = p.awaitReady(ctx)
 	}
 	if err != nil {
 		p.Stop()
-		return nil, err
 	}
-	return p, nil
+	return err
 }
 
 func (p *Process) launch() error {
@@ -96,7 +102,7 @@ func (p *Process) launch() error {
 		return err
 	}
 	defer log.Close()
-	p.command = &exec.Cmd{
+	command := &exec.Cmd{
 		Path: p.spec.Path, Args: append([]string{p.spec.Path}, p.spec.Args...),
 		Env: append([]string{"PATH=" + os.Getenv("PATH")}, p.spec.Env...), Dir: "/",
 		Stdout: log, Stderr: log, ExtraFiles: p.spec.Files, SysProcAttr: attributes(p.spec),
@@ -106,12 +112,14 @@ func (p *Process) launch() error {
 		// Linux sends the orphan signal when the starting thread ends, so that thread is kept for the child's life.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
-		err := p.command.Start()
-		started <- err
-		if err == nil {
-			p.exit = p.command.Wait()
-			close(p.done)
+		if err := command.Start(); err != nil {
+			started <- err
+			return
 		}
+		p.command, p.done = command, make(chan struct{})
+		started <- nil
+		p.exit = command.Wait()
+		close(p.done)
 	}()
 	return <-started
 }
@@ -172,6 +180,12 @@ func (p *Process) Stop() {
 		}
 	}
 	p.Kill()
+}
+
+// Restart stops the child if it runs, and starts it again as before. Do not call it beside other methods.
+func (p *Process) Restart(ctx context.Context) error {
+	p.Stop()
+	return p.start(ctx)
 }
 
 // Kill ends the child as kill -9 does, and returns when it is gone.

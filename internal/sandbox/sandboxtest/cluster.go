@@ -8,7 +8,7 @@ import (
 	"github.com/portico-portal/portico/internal/sandbox/program"
 )
 
-var etcd = once(func(ctx context.Context, dir string) (*kube.Etcd, func(), error) {
+var etcd = Once(func(ctx context.Context, dir string) (*kube.Etcd, func(), error) {
 	resolver, err := programs()
 	if err != nil {
 		return nil, nil, err

@@ -43,10 +43,11 @@ func Main(m *testing.M) {
 // Shared returns a function that starts something at its first call and gives every test the same one.
 // start gets a folder of its own, and returns what Main calls after the last test.
 func Shared[T any](start func(ctx context.Context, dir string) (value T, stop func(), err error)) func(testing.TB) T {
-	return fatal(once(start))
+	return fatal(Once(start))
 }
 
-func once[T any](start func(context.Context, string) (T, func(), error)) func() (T, error) {
+// Once is Shared for use inside another start function, where there is no test to fail.
+func Once[T any](start func(context.Context, string) (T, func(), error)) func() (T, error) {
 	return sync.OnceValues(func() (value T, err error) {
 		if shared.dir == "" {
 			return value, errors.New("the package needs: func TestMain(m *testing.M) { sandboxtest.Main(m) }")

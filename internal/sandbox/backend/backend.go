@@ -1,0 +1,92 @@
+// Package backend stands in for a team's pods: a real HTTP server, and the EndpointSlices that lead to it.
+package backend
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/portico-portal/portico/internal/sandbox/control"
+	"github.com/portico-portal/portico/internal/sandbox/kube"
+	"github.com/portico-portal/portico/internal/sandbox/process"
+)
+
+// podLabels are what a Service's selector has to match.
+var podLabels = labels.Set{"app": "web"}
+
+// Backend is the workload `web` of one namespace.
+type Backend struct {
+	namespace string
+	port      int
+	server    *http.Server
+}
+
+// Start serves a namespace's backend on a port that is remembered in dir.
+func Start(ctx context.Context, dir, namespace string) (*Backend, error) {
+	port, err := process.StablePort(ctx, dir, namespace)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := process.Listen(ctx, port)
+	if err != nil {
+		return nil, err
+	}
+	b := &Backend{namespace: namespace, port: port}
+	b.server = &http.Server{Handler: http.HandlerFunc(b.greet), ReadHeaderTimeout: 10 * time.Second, Protocols: new(http.Protocols)}
+	b.server.Protocols.SetHTTP1(true)
+	b.server.Protocols.SetUnencryptedHTTP2(true)
+	go func() { _ = b.server.Serve(listener) }() // Serve returns when Stop is called.
+	return b, nil
+}
+
+func (b *Backend) greet(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	fmt.Fprintf(w, "Hello from %s/web\n%s %s%s\n", b.namespace, r.Method, r.Host, r.URL.RequestURI())
+}
+
+// Stop closes the server.
+func (b *Backend) Stop() { _ = b.server.Close() } // Nothing is left to do about a listener that fails to close.
+
+// Publish keeps an EndpointSlice for each Service of the namespace that selects the backend, as a controller
+// manager would, until the context ends.
+func (b *Backend) Publish(ctx context.Context, log *slog.Logger, cluster *kube.Client) {
+	services := cluster.Dynamic.Resource(corev1.SchemeGroupVersion.WithResource("services")).Namespace(b.namespace)
+	slices := cluster.Dynamic.Resource(discoveryv1.SchemeGroupVersion.WithResource("endpointslices")).Namespace(b.namespace)
+	control.NewLoop[corev1.Service](services).Run(ctx, log, func(ctx context.Context, key control.Key, service *corev1.Service) error {
+		name := key.Name + "-sandbox"
+		if service != nil && len(service.Spec.Selector) > 0 && labels.SelectorFromSet(service.Spec.Selector).Matches(podLabels) {
+			return cluster.ApplyTyped(ctx, b.slice(name, service))
+		}
+		if err := slices.Delete(ctx, name, metav1.DeleteOptions{}); !apierrors.IsNotFound(err) {
+			return err
+		}
+		return nil
+	})
+}
+
+func (b *Backend) slice(name string, service *corev1.Service) *discoveryv1.EndpointSlice {
+	slice := &discoveryv1.EndpointSlice{
+		TypeMeta: metav1.TypeMeta{APIVersion: discoveryv1.SchemeGroupVersion.String(), Kind: "EndpointSlice"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: b.namespace, Name: name, Labels: map[string]string{
+			discoveryv1.LabelServiceName: service.Name, discoveryv1.LabelManagedBy: kube.FieldManager,
+		}},
+		// The API server refuses a loopback address in an IPv4 slice.
+		AddressType: discoveryv1.AddressTypeFQDN,
+		Endpoints: []discoveryv1.Endpoint{{
+			Addresses:  []string{process.Loopback},
+			Conditions: discoveryv1.EndpointConditions{Ready: new(true), Serving: new(true), Terminating: new(false)},
+		}},
+	}
+	for _, port := range service.Spec.Ports {
+		slice.Ports = append(slice.Ports, discoveryv1.EndpointPort{Name: &port.Name, Protocol: &port.Protocol, Port: new(int32(b.port))})
+	}
+	return slice
+}

@@ -1,0 +1,80 @@
+package sandbox
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+
+	"github.com/portico-portal/portico/internal/sandbox/keep"
+	"github.com/portico-portal/portico/internal/sandbox/kube"
+	"github.com/portico-portal/portico/internal/sandbox/program"
+	"github.com/portico-portal/portico/internal/sandbox/simulated"
+	"github.com/portico-portal/portico/internal/sandbox/traefik"
+)
+
+var (
+	//go:embed manifests/node.yaml
+	localNode string
+	//go:embed manifests/team.yaml
+	teamObjects string
+)
+
+func (s *Sandbox) apiServer() string {
+	if s.options.OldKubernetes {
+		return program.OldAPIServer
+	}
+	return "kube-apiserver"
+}
+
+func (s *Sandbox) startCluster(ctx context.Context, name string) error {
+	cluster, err := kube.Start(ctx, kube.Options{
+		Name: name, Dir: s.path("clusters", name), Etcd: s.etcd, Programs: s.programs, Program: s.apiServer(),
+	})
+	if err != nil {
+		return err
+	}
+	s.adopt(cluster)
+	s.mu.Lock()
+	s.Clusters[name] = cluster
+	s.mu.Unlock()
+	// Only the first start fills a cluster, so that what its user changes there is kept.
+	if _, err := keep.Once(s.path("clusters", name, "filled"), func() ([]byte, error) { return nil, s.fill(ctx, cluster) }); err != nil {
+		return fmt.Errorf("cannot set up the cluster %s: %w", name, err)
+	}
+	if s.options.NoControllers {
+		return nil
+	}
+	for _, b := range s.backends {
+		s.run(ctx, func(ctx context.Context) { b.Publish(ctx, s.options.Log, cluster.Client) })
+	}
+	if name != Local {
+		s.run(ctx, func(ctx context.Context) { simulated.Cloud(name).Run(ctx, s.options.Log, cluster.Client) })
+		return nil
+	}
+	s.announce("Starting Traefik")
+	s.Traefik, err = traefik.Start(ctx, traefik.Options{
+		Dir: s.path("traefik"), Programs: s.programs, Cluster: cluster, Gateway: !s.options.OldKubernetes,
+	})
+	if err == nil {
+		s.adopt(s.Traefik)
+	}
+	return err
+}
+
+func (s *Sandbox) fill(ctx context.Context, cluster *kube.Cluster) error {
+	for _, team := range teams {
+		if err := cluster.ApplyObject(ctx, kube.NewObject("v1", "Namespace", "", team)); err != nil {
+			return err
+		}
+		if err := cluster.ApplyIn(ctx, team, teamObjects); err != nil {
+			return err
+		}
+	}
+	if cluster.Name != Local {
+		return simulated.Cloud(cluster.Name).Install(ctx, cluster.Client)
+	}
+	if err := cluster.Apply(ctx, localNode, traefik.IngressClass); err != nil || s.options.OldKubernetes {
+		return err
+	}
+	return cluster.InstallGatewayAPI(ctx, s.programs)
+}

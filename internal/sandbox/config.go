@@ -1,0 +1,115 @@
+package sandbox
+
+import (
+	"bytes"
+	_ "embed"
+	"fmt"
+	"strconv"
+	"text/template"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/portico-portal/portico/internal/sandbox/idp"
+	"github.com/portico-portal/portico/internal/sandbox/keep"
+	"github.com/portico-portal/portico/internal/sandbox/kube"
+	"github.com/portico-portal/portico/internal/sandbox/process"
+	"github.com/portico-portal/portico/internal/sandbox/traefik"
+)
+
+//go:embed portal.yaml.tmpl
+var configTemplate string
+
+// wiring is what a portal.yaml has to know of the running parts.
+type wiring struct {
+	URL, Listen, DatabaseURL       string
+	Issuer, ClientID, ClientSecret string
+	Teams                          []string
+	Clusters                       map[string]*kube.Cluster
+	Traefik                        *traefik.Traefik
+	Gateway                        bool
+}
+
+// PortalURL is the address of a portal that listens on a loopback port.
+func PortalURL(port int) string { return "http://localhost:" + strconv.Itoa(port) }
+
+// WriteConfig writes the configuration of a portal on a port, as a file of the given name in the sandbox's folder,
+// and returns its path. A file that exists keeps its edits: only addresses and secrets are brought up to date.
+func (s *Sandbox) WriteConfig(name string, port int) (string, error) {
+	w := wiring{
+		URL: PortalURL(port), Listen: process.Address(port), DatabaseURL: s.DatabaseURL,
+		Issuer: s.IdP.Issuer(), ClientID: idp.ClientID, ClientSecret: s.IdP.ClientSecret(),
+		Teams: teams, Clusters: s.Clusters, Traefik: s.Traefik, Gateway: s.Traefik != nil && !s.options.OldKubernetes,
+	}
+	path := s.path(name)
+	data, err := keep.Once(path, w.render)
+	if err != nil {
+		return "", err
+	}
+	rewired, err := w.rewire(data)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w\nCorrect the file, or remove it to get a new one", path, err)
+	}
+	if !bytes.Equal(rewired, data) {
+		err = keep.Write(path, rewired)
+	}
+	return path, err
+}
+
+func (w wiring) render() ([]byte, error) {
+	var out bytes.Buffer
+	err := template.Must(template.New("portal.yaml").Parse(configTemplate)).Execute(&out, w)
+	return out.Bytes(), err
+}
+
+// rewire returns the file as it is unless an address has changed, and even then keeps its comments.
+func (w wiring) rewire(data []byte) ([]byte, error) {
+	var document yaml.Node
+	if err := yaml.Unmarshal(data, &document); err != nil {
+		return nil, err
+	}
+	changed := false
+	set := func(value string, path ...string) {
+		if node := descend(&document, path); node != nil && node.Kind == yaml.ScalarNode && node.Value != value {
+			node.Value, changed = value, true
+		}
+	}
+	set(w.URL, "url")
+	set(w.Listen, "listen")
+	set(w.DatabaseURL, "database", "url")
+	set(w.Issuer, "oidc", "issuer")
+	set(w.ClientSecret, "oidc", "clientSecret")
+	if w.Traefik != nil {
+		for _, class := range []string{"traefik", "gateway"} {
+			set(strconv.Itoa(w.Traefik.Port), "clusters", Local, "classes", class, "probe", "port")
+			set(strconv.Itoa(w.Traefik.TLSPort), "clusters", Local, "classes", class, "probe", "tlsPort")
+		}
+	}
+	if !changed {
+		return data, nil
+	}
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	err := encoder.Encode(&document)
+	return out.Bytes(), err
+}
+
+// descend follows a path of keys and, in lists, of names. It returns nil where the path ends early.
+func descend(node *yaml.Node, path []string) *yaml.Node {
+	if len(path) == 0 {
+		return node
+	}
+	for i, child := range node.Content {
+		switch {
+		case node.Kind == yaml.DocumentNode:
+			return descend(child, path)
+		case node.Kind == yaml.MappingNode && i%2 == 0 && child.Value == path[0]:
+			return descend(node.Content[i+1], path[1:])
+		case node.Kind == yaml.SequenceNode:
+			if name := descend(child, []string{"name"}); name != nil && name.Value == path[0] {
+				return descend(child, path[1:])
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,154 @@
+// Package portaltest runs the real portal binary on a sandbox, for end-to-end tests.
+// A package that uses it calls sandboxtest.Main from TestMain.
+package portaltest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/sandbox"
+	"github.com/portico-portal/portico/internal/sandbox/keep"
+	"github.com/portico-portal/portico/internal/sandbox/kube"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+// Build builds the portal into a folder and returns its path, unless $PORTAL_TEST_BINARY names one that is built.
+func Build(ctx context.Context, dir string) (string, error) {
+	if built := os.Getenv("PORTAL_TEST_BINARY"); built != "" {
+		return built, nil
+	}
+	path := filepath.Join(dir, "portal")
+	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-w", "-o", path, "github.com/portico-portal/portico/cmd/portal")
+	if out, err := build.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("cannot build the portal: %w\n%s", err, out)
+	}
+	return path, nil
+}
+
+var binary = sandboxtest.Once(func(ctx context.Context, dir string) (string, func(), error) {
+	path, err := Build(ctx, dir)
+	return path, nil, err
+})
+
+// Binary returns the path of the portal, which is built once for a package's tests.
+func Binary(t testing.TB) string {
+	t.Helper()
+	path, err := binary()
+	sandboxtest.Check(t, err)
+	return path
+}
+
+// Portal is a running portal.
+type Portal struct {
+	sandbox.Info
+	// Sandbox and Replica are nil for a portal that `portal dev` runs.
+	Sandbox *sandbox.Sandbox
+	Replica *sandbox.Replica
+}
+
+var shared = sandboxtest.Shared(func(ctx context.Context, dir string) (*Portal, func(), error) {
+	box, err := sandbox.Start(ctx, sandbox.Options{Dir: dir, Volatile: true})
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := serve(ctx, box, sandbox.ReplicaOptions{})
+	if err != nil {
+		box.Stop()
+	}
+	return p, box.Stop, err
+})
+
+// Shared returns the portal that a package's tests share: the whole sandbox, with the configuration of `portal dev`.
+// Tests keep out of each other's way with names from sandboxtest.Name.
+func Shared(t testing.TB) *Portal {
+	t.Helper()
+	p := shared(t)
+	p.reportLog(t)
+	return p
+}
+
+// Start starts a sandbox and a portal for this test alone. Edits change the configuration before the start.
+func Start(t testing.TB, options sandbox.Options, edits ...func(*config.Config)) *Portal {
+	t.Helper()
+	return Serve(t, StartSandbox(t, options), sandbox.ReplicaOptions{Prepare: func(path string) error { return EditConfig(path, edits...) }})
+}
+
+// StartSandbox starts a sandbox with no portal and no fsync, for this test alone. Each cluster costs seconds, so name those you need.
+func StartSandbox(t testing.TB, options sandbox.Options) *sandbox.Sandbox {
+	t.Helper()
+	options.Dir, options.Volatile = cmp.Or(options.Dir, t.TempDir()), true
+	box, err := sandbox.Start(t.Context(), options)
+	sandboxtest.Check(t, err)
+	t.Cleanup(box.Stop)
+	return box
+}
+
+// Serve starts one more replica with the web role on a sandbox, and signs the demo users in. Binary and Name have defaults.
+func Serve(t testing.TB, box *sandbox.Sandbox, options sandbox.ReplicaOptions) *Portal {
+	t.Helper()
+	p, err := serve(t.Context(), box, options)
+	sandboxtest.Check(t, err)
+	t.Cleanup(p.Replica.Stop)
+	p.reportLog(t)
+	return p
+}
+
+func serve(ctx context.Context, box *sandbox.Sandbox, options sandbox.ReplicaOptions) (p *Portal, err error) {
+	if options.Binary == "" {
+		if options.Binary, err = binary(); err != nil {
+			return nil, err
+		}
+	}
+	options.Name = cmp.Or(options.Name, sandboxtest.Name("portal"))
+	p = &Portal{Sandbox: box}
+	if p.Replica, err = box.Serve(ctx, options); err != nil {
+		return nil, err
+	}
+	p.Info, err = box.Describe(ctx, p.Replica.URL, p.Replica.Config)
+	return p, err
+}
+
+func (p *Portal) reportLog(t testing.TB) {
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(p.Replica.Tail())
+		}
+	})
+}
+
+// Cluster returns an administrator's client for one of the clusters.
+func (p *Portal) Cluster(t testing.TB, name string) *kube.Client {
+	t.Helper()
+	client, err := kube.Connect(p.Kubeconfigs[name])
+	sandboxtest.Check(t, err)
+	return client
+}
+
+var editing sync.Mutex
+
+// EditConfig changes a portal.yaml. A running portal reloads it a moment later: wait for the effect.
+func EditConfig(path string, edits ...func(*config.Config)) error {
+	editing.Lock()
+	defer editing.Unlock()
+	c, err := config.Load(path)
+	if err != nil {
+		return err
+	}
+	for _, edit := range edits {
+		edit(c)
+	}
+	data, err := yaml.Marshal(c)
+	if err != nil {
+		return err
+	}
+	return keep.Write(path, data)
+}

@@ -1,0 +1,188 @@
+package portaltest
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/portico-portal/portico/internal/client"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/sandbox"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+// The demo users. The platform users are also members of shop.
+const (
+	ShopDev   = "shop-dev"
+	BlogDev   = "blog-dev"
+	Platform1 = "platform-1"
+	Platform2 = "platform-2"
+)
+
+// User calls the REST API with one token. Its methods end the test on an error; API returns errors.
+type User struct {
+	API *client.Client
+
+	t          testing.TB
+	url, token string
+}
+
+// As returns a demo user.
+func (p *Portal) As(t testing.TB, user string) *User {
+	t.Helper()
+	return p.WithToken(t, p.Tokens[user])
+}
+
+// WithToken returns the holder of a token.
+func (p *Portal) WithToken(t testing.TB, token string) *User {
+	t.Helper()
+	api, err := client.New(p.URL, token)
+	sandboxtest.Check(t, err)
+	return &User{API: api, t: t, url: p.URL, token: token}
+}
+
+// Reply is the answer to a Call.
+type Reply struct {
+	Status int
+	Header http.Header
+	Body   []byte
+}
+
+// Call sends a request to a path below /api/v1. A body that is no string is sent as JSON. Headers are pairs of name and value.
+func (u *User) Call(method, path string, body any, headers ...string) Reply {
+	u.t.Helper()
+	text, verbatim := body.(string)
+	if !verbatim && body != nil {
+		data, err := json.Marshal(body)
+		sandboxtest.Check(u.t, err)
+		text = string(data)
+	}
+	request, err := http.NewRequestWithContext(u.t.Context(), method, u.url+"/api/v1"+path, strings.NewReader(text))
+	sandboxtest.Check(u.t, err)
+	request.Header.Set("Authorization", "Bearer "+u.token)
+	request.Header.Set("Content-Type", "application/json")
+	for i := 0; i+1 < len(headers); i += 2 {
+		request.Header.Set(headers[i], headers[i+1])
+	}
+	reply, err := send(request)
+	sandboxtest.Check(u.t, err)
+	return reply
+}
+
+func send(request *http.Request) (Reply, error) {
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return Reply{}, err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	return Reply{Status: response.StatusCode, Header: response.Header, Body: body}, err
+}
+
+// Expect checks a reply's status, and decodes its body.
+func Expect[T any](t testing.TB, status int, reply Reply) (value T) {
+	t.Helper()
+	if reply.Status != status {
+		t.Fatalf("status %d, want %d: %s", reply.Status, status, reply.Body)
+	}
+	sandboxtest.Check(t, json.Unmarshal(reply.Body, &value))
+	return value
+}
+
+// Create requests an endpoint.
+func (u *User) Create(spec endpoint.Spec) endpoint.Endpoint {
+	u.t.Helper()
+	return Expect[endpoint.Endpoint](u.t, http.StatusCreated, u.Call(http.MethodPost, "/endpoints", spec))
+}
+
+// Get reads an endpoint.
+func (u *User) Get(id string) endpoint.Endpoint {
+	u.t.Helper()
+	return Expect[endpoint.Endpoint](u.t, http.StatusOK, u.Call(http.MethodGet, "/endpoints/"+id, nil))
+}
+
+// Approve approves an endpoint's open request, if policy has left one.
+func (u *User) Approve(e endpoint.Endpoint) {
+	u.t.Helper()
+	if e.PendingRequest != nil {
+		_, err := u.API.Decide(u.t.Context(), e.PendingRequest.ID, "approve", client.Decision{})
+		sandboxtest.Check(u.t, err)
+	}
+}
+
+// Await returns the endpoint once it meets a condition.
+func (u *User) Await(id string, condition func(endpoint.Endpoint) bool) (e endpoint.Endpoint) {
+	u.t.Helper()
+	sandboxtest.Eventually(u.t, func() (err error) {
+		if e, err = u.API.Endpoint(u.t.Context(), id); err != nil || condition(e) {
+			return err
+		}
+		status, _ := json.MarshalIndent(e.Status, "", "  ") // It was JSON a moment ago.
+		return fmt.Errorf("%s is at revision %d with %s", e.Spec.Name, e.Revision, status)
+	})
+	return e
+}
+
+// AwaitPhase returns the endpoint once its latest revision is in a phase.
+func (u *User) AwaitPhase(id string, phase endpoint.Phase) endpoint.Endpoint {
+	u.t.Helper()
+	return u.Await(id, func(e endpoint.Endpoint) bool { return e.Phase == phase && e.StatusRevision == e.Revision })
+}
+
+// Launch has shop-dev request an endpoint and platform-1 approve it, and waits for a phase.
+func (p *Portal) Launch(t testing.TB, spec endpoint.Spec, phase endpoint.Phase) endpoint.Endpoint {
+	t.Helper()
+	e := p.As(t, ShopDev).Create(spec)
+	p.As(t, Platform1).Approve(e)
+	return p.As(t, ShopDev).AwaitPhase(e.ID, phase)
+}
+
+// Spec returns a valid spec of team shop for a class of the sandbox, with a new name and host, that leads to shop/web.
+// It is public, except on the class gateway.
+func Spec(class string) endpoint.Spec {
+	spec := endpoint.Spec{
+		Name: sandboxtest.Name(class), Team: "shop", Namespace: "shop", Cluster: sandbox.Local, Class: class, Exposure: endpoint.Public, Reason: "A test",
+	}
+	switch class {
+	case "gateway":
+		spec.Exposure = endpoint.Internal
+	case "alb", "nlb":
+		spec.Cluster = sandbox.AWSSim
+	case "azure-lb":
+		spec.Cluster = sandbox.AzureSim
+	}
+	web := endpoint.PortRef{Number: 80}
+	if class == "traefik" || class == "gateway" || class == "alb" {
+		spec.Hosts, spec.Routes = []string{spec.Name + ".shop.localhost"}, []endpoint.Route{{Path: "/", Service: "web", Port: web}}
+	} else {
+		spec.Ports = []endpoint.Port{{Port: 8000, Protocol: endpoint.TCP, Service: "web", ServicePort: web}}
+	}
+	return spec
+}
+
+// Visit sends one request for a host and path through Traefik.
+func (p *Portal) Visit(ctx context.Context, host, path string) (Reply, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, p.IngressURL+path, http.NoBody)
+	if err != nil {
+		return Reply{}, err
+	}
+	request.Host = host
+	return send(request)
+}
+
+// AwaitTraffic waits until Traefik's answer for a host and path holds a text, such as shop/web.
+func (p *Portal) AwaitTraffic(t testing.TB, host, path, want string) {
+	t.Helper()
+	sandboxtest.Eventually(t, func() error {
+		reply, err := p.Visit(t.Context(), host, path)
+		if err == nil && !bytes.Contains(reply.Body, []byte(want)) {
+			return fmt.Errorf("%s%s answered %d %q, want %q", host, path, reply.Status, reply.Body, want)
+		}
+		return err
+	})
+}

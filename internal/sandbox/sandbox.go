@@ -1,0 +1,214 @@
+// Package sandbox starts everything that a portal needs, on loopback: Postgres, an identity provider, three
+// Kubernetes API servers with their controllers, and demo backends. `portal dev` and the tests run a portal on it.
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/portico-portal/portico/internal/sandbox/backend"
+	"github.com/portico-portal/portico/internal/sandbox/idp"
+	"github.com/portico-portal/portico/internal/sandbox/kube"
+	"github.com/portico-portal/portico/internal/sandbox/postgres"
+	"github.com/portico-portal/portico/internal/sandbox/program"
+	"github.com/portico-portal/portico/internal/sandbox/simulated"
+	"github.com/portico-portal/portico/internal/sandbox/traefik"
+)
+
+// The clusters.
+const (
+	Local    = "local"
+	AWSSim   = string(simulated.AWS)
+	AzureSim = string(simulated.Azure)
+)
+
+// teams each own the namespace of their name on every cluster.
+var teams = []string{"shop", "blog"}
+
+// Options shape a sandbox. With only Dir set, it is the one that `portal dev` runs.
+type Options struct {
+	// Dir holds all state. Starting again on it keeps everything, also after a crash.
+	Dir string
+	// Progress gets a line for each step. Log gets the messages of the sandbox's own controllers.
+	Progress io.Writer
+	Log      *slog.Logger
+	// Clusters defaults to all three.
+	Clusters []string
+	// Volatile turns fsync off in Postgres and etcd, for tests.
+	Volatile bool
+	// NoControllers leaves out Traefik, the simulated clouds and the writer of EndpointSlices, for benchmarks.
+	NoControllers bool
+	// OldKubernetes runs Kubernetes 1.21, without the Gateway API.
+	OldKubernetes bool
+}
+
+// Sandbox is the running parts.
+type Sandbox struct {
+	Postgres    *postgres.Server
+	DatabaseURL string
+	IdP         *idp.Provider
+	Clusters    map[string]*kube.Cluster
+	// Traefik is nil without the local cluster or without controllers.
+	Traefik *traefik.Traefik
+
+	options  Options
+	programs *program.Resolver
+	etcd     *kube.Etcd
+	backends []*backend.Backend
+
+	mu sync.Mutex
+	// children are the processes, and stops undoes every step, both in the order of starting.
+	children []child
+	stops    []func()
+}
+
+// A child is a process that can be started again.
+type child interface {
+	Done() <-chan struct{}
+	Err() error
+	Restart(context.Context) error
+	Stop()
+}
+
+// Start starts a sandbox and returns when every part is ready. The context bounds only the start.
+func Start(ctx context.Context, options Options) (*Sandbox, error) {
+	var err error
+	if options.Dir, err = filepath.Abs(options.Dir); err != nil {
+		return nil, err
+	}
+	options.Progress = cmp.Or(options.Progress, io.Discard)
+	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
+	if options.Clusters == nil {
+		options.Clusters = []string{Local, AWSSim, AzureSim}
+	}
+	s := &Sandbox{options: options, Clusters: map[string]*kube.Cluster{}}
+	if s.programs, err = program.NewResolver(options.Progress); err != nil {
+		return nil, err
+	}
+	if err := s.start(ctx); err != nil {
+		s.Stop()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Sandbox) start(ctx context.Context) error {
+	if err := os.MkdirAll(s.path("idp"), 0o700); err != nil {
+		return err
+	}
+	// A missing program is reported before anything has started.
+	for _, name := range []string{"postgres", "etcd", s.apiServer(), "traefik"} {
+		if _, err := s.programs.Path(ctx, name); err != nil {
+			return err
+		}
+	}
+	var err error
+	if s.IdP, err = idp.Start(s.path("idp")); err != nil {
+		return err
+	}
+	s.onStop(func() { _ = s.IdP.Close() }) // Nothing is left to do about a listener that fails to close.
+	for _, team := range teams {
+		started, err := backend.Start(ctx, s.path("backends"), team)
+		if err != nil {
+			return err
+		}
+		s.backends = append(s.backends, started)
+		s.onStop(started.Stop)
+	}
+	s.announce("Starting Postgres and etcd")
+	s.etcd, err = kube.StartEtcd(ctx, kube.EtcdOptions{Dir: s.path("etcd"), Programs: s.programs, Volatile: s.options.Volatile})
+	if err != nil {
+		return err
+	}
+	s.adopt(s.etcd)
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return s.startPostgres(ctx) })
+	for _, name := range s.options.Clusters {
+		s.announce("Starting the cluster " + name)
+		group.Go(func() error { return s.startCluster(ctx, name) })
+	}
+	return group.Wait()
+}
+
+func (s *Sandbox) startPostgres(ctx context.Context) (err error) {
+	s.Postgres, err = postgres.Start(ctx, postgres.Options{Dir: s.path("postgres"), Programs: s.programs, Volatile: s.options.Volatile})
+	if err != nil {
+		return err
+	}
+	s.adopt(s.Postgres)
+	s.DatabaseURL, err = s.Postgres.Database(ctx, "portico")
+	return err
+}
+
+// Stop stops every part, and returns when all are gone.
+func (s *Sandbox) Stop() {
+	for _, stop := range slices.Backward(s.stops) {
+		stop()
+	}
+	s.stops = nil
+}
+
+// Supervise starts any child that ends again, until Stop. Tests that stop a child on purpose do not call it.
+func (s *Sandbox) Supervise(ctx context.Context) {
+	const pause = 2 * time.Second
+	for _, c := range s.children {
+		s.run(ctx, func(ctx context.Context) {
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-c.Done():
+				}
+				s.announce(fmt.Sprintf("%v\nStarting it again", c.Err()))
+				time.Sleep(pause)
+				if err := c.Restart(ctx); err != nil {
+					s.options.Log.WarnContext(ctx, "a child did not start again", "error", err)
+				}
+			}
+		})
+	}
+}
+
+func (s *Sandbox) path(parts ...string) string {
+	return filepath.Join(s.options.Dir, filepath.Join(parts...))
+}
+
+func (s *Sandbox) announce(step string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	fmt.Fprintln(s.options.Progress, step)
+}
+
+func (s *Sandbox) onStop(stop func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stops = append(s.stops, stop)
+}
+
+func (s *Sandbox) adopt(c child) {
+	s.onStop(c.Stop)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.children = append(s.children, c)
+}
+
+// run runs a loop until Stop.
+func (s *Sandbox) run(ctx context.Context, loop func(context.Context)) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	running.Go(func() { loop(ctx) })
+	s.onStop(func() {
+		cancel()
+		running.Wait()
+	})
+}

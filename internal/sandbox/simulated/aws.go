@@ -1,0 +1,211 @@
+package simulated
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/portico-portal/portico/internal/sandbox/control"
+	"github.com/portico-portal/portico/internal/sandbox/kube"
+)
+
+const (
+	awsRegion  = "eu-west-1"
+	awsAccount = "111122223333"
+
+	schemeInternal = "internal"
+	schemePublic   = "internet-facing"
+	targetInstance = "instance"
+	targetIP       = "ip"
+)
+
+// aws is a cluster with the AWS Load Balancer Controller, its Service webhook off, beside the legacy provider.
+type aws struct {
+	cluster   *kube.Client
+	services  *control.Loop[corev1.Service]
+	ingresses *control.Loop[networkingv1.Ingress]
+
+	albs, nlbs, legacy *reconciler
+	// reported holds the last event on each TargetGroupBinding.
+	reported map[control.Key]string
+}
+
+func newAWS(cluster *kube.Client, services *control.Loop[corev1.Service], ingresses *control.Loop[networkingv1.Ingress]) *aws {
+	return &aws{
+		cluster: cluster, services: services, ingresses: ingresses, reported: map[control.Key]string{},
+		albs: newReconciler(awsController{}), nlbs: newReconciler(awsController{}), legacy: newReconciler(serviceController{}),
+	}
+}
+
+func (a *aws) reconcileService(ctx context.Context, key control.Key, service *corev1.Service) error {
+	a.ingresses.Again(key.Namespace)
+	var nlb, legacy *job
+	if service != nil {
+		s := subject{cluster: a.cluster, kind: serviceKind, ObjectMeta: service.ObjectMeta}
+		nlb = nlbJob(s, service)
+		legacy = serviceControllerJob(s, service, func(active faults) outcome { return buildLegacy(service, active) })
+	}
+	return errors.Join(a.legacy.reconcile(ctx, key, legacy), a.nlbs.reconcile(ctx, key, nlb))
+}
+
+// awsController is the manner of the AWS Load Balancer Controller.
+type awsController struct{}
+
+func (awsController) owns(finalizer string) bool {
+	return finalizer == albFinalizer || finalizer == nlbFinalizer || strings.HasPrefix(finalizer, groupFinalizer)
+}
+
+func (c awsController) ensure(ctx context.Context, j *job, result outcome) error {
+	// An Ingress gets its finalizer before the model is built, and a Service after.
+	if j.kind == ingressKind || result.failure.reason != failedBuild {
+		if err := j.hold(ctx, c.owns, j.finalizer); err != nil {
+			return err
+		}
+	}
+	if result.failure != (note{}) {
+		return j.warn(ctx, result.failure)
+	}
+	if err := bind(ctx, j, result.targets); err != nil {
+		return err
+	}
+	if err := j.publish(ctx, result.address); err != nil {
+		return err
+	}
+	return j.inform(ctx, reconciled)
+}
+
+func (c awsController) remove(ctx context.Context, j *job) error {
+	switch {
+	case j.protected && j.kind == ingressKind:
+		return nil // Events go only to a group's active members.
+	case j.protected:
+		return j.warn(ctx, buildFailed("deletion_protection is enabled, cannot delete the service: %s", j.Name).failure)
+	}
+	if err := bind(ctx, j, nil); err != nil {
+		return err
+	}
+	if err := j.publish(ctx); err != nil {
+		return err
+	}
+	return j.hold(ctx, c.owns, "")
+}
+
+const failedBuild = "FailedBuildModel"
+
+var reconciled = note{"SuccessfullyReconciled", "Successfully reconciled"}
+
+func buildFailed(format string, args ...any) outcome {
+	return outcome{failure: note{failedBuild, "Failed build model due to " + fmt.Sprintf(format, args...)}}
+}
+
+// An order is what a controller asks of Elastic Load Balancing.
+type order struct {
+	scheme, certificates, logBucket string
+	interval, timeout               int
+	// equalTimeout allows a health check's timeout to equal its interval, as an NLB does.
+	equalTimeout bool
+}
+
+// deploy returns the AWS Load Balancer Controller's failure for an order, or else the given success.
+func (o order) deploy(active faults, success outcome) outcome {
+	switch refusal := o.refusal(active); {
+	case o.scheme != schemeInternal && o.scheme != schemePublic:
+		return buildFailed("unknown scheme: %s", o.scheme)
+	case active[FaultSubnets]:
+		return buildFailed("couldn't auto-discover subnets: unable to resolve at least one subnet (0 match VPC and tags: [%s])",
+			map[string]string{schemePublic: "kubernetes.io/role/elb", schemeInternal: "kubernetes.io/role/internal-elb"}[o.scheme])
+	case refusal != "":
+		return outcome{failure: note{"FailedDeployModel", "Failed deploy model due to " + refusal}}
+	}
+	return success
+}
+
+// refusal is the error with which AWS answers an order, if any.
+func (o order) refusal(active faults) string {
+	refuse := func(operation string, status int, format string, args ...any) string {
+		return fmt.Sprintf("operation error Elastic Load Balancing v2: %s, https response error StatusCode: %d, RequestID: simulated, api error %s",
+			operation, status, fmt.Sprintf(format, args...))
+	}
+	switch {
+	case active[FaultPermissions]:
+		return refuse("CreateTargetGroup", 403, "AccessDenied: User: arn:aws:sts::%s:assumed-role/load-balancer-controller/simulated "+
+			"is not authorized to perform: elasticloadbalancing:AddTags because no identity-based policy allows the action", awsAccount)
+	case o.timeout > o.interval || o.timeout == o.interval && !o.equalTimeout:
+		return refuse("CreateTargetGroup", 400, "ValidationError: Health check interval must be greater than the timeout.")
+	case active[FaultQuota]:
+		return refuse("CreateLoadBalancer", 400, "TooManyLoadBalancers: The quota for the number of load balancers has been reached")
+	case active[FaultLogBucket] && o.logBucket != "":
+		return refuse("ModifyLoadBalancerAttributes", 400,
+			"InvalidConfigurationRequest: Access Denied for bucket: %s. Please check S3bucket permission", o.logBucket)
+	}
+	for arn := range strings.FieldsFuncSeq(o.certificates, func(r rune) bool { return r == ',' || r == ' ' }) {
+		if !strings.HasPrefix(arn, "arn:aws:acm:"+awsRegion+":") && !strings.HasPrefix(arn, "arn:aws:iam:") {
+			return refuse("CreateListener", 400, "ValidationError: Certificate ARN '%s' is not valid", arn)
+		}
+		if active[FaultCertificate] {
+			return refuse("CreateListener", 400, "CertificateNotFound: Certificate '%s' not found", arn)
+		}
+	}
+	return ""
+}
+
+// annotations reads the keys under one prefix.
+type annotations struct {
+	prefix string
+	all    map[string]string
+}
+
+func (a annotations) get(key string) string { return a.all[a.prefix+key] }
+
+func (a annotations) number(key string, otherwise int) int {
+	if n, err := strconv.Atoi(a.get(key)); err == nil {
+		return n
+	}
+	return otherwise
+}
+
+// attributes is a list of load-balancer attributes, written k=v,k=v.
+type attributes string
+
+func (a attributes) get(key string) string {
+	for pair := range strings.SplitSeq(string(a), ",") {
+		if value, found := strings.CutPrefix(strings.TrimSpace(pair), key+"="); found {
+			return value
+		}
+	}
+	return ""
+}
+
+func (a attributes) protected() bool { return a.get("deletion_protection.enabled") == "true" }
+
+func (a attributes) logBucket() string {
+	if a.get("access_logs.s3.enabled") != "true" {
+		return ""
+	}
+	return a.get("access_logs.s3.bucket")
+}
+
+// generatedName is the controller's name for a cloud resource. What goes into the hash replaces the resource when it changes.
+func generatedName(namespace, name string, hashed ...any) string {
+	plain := strings.NewReplacer("-", "", ".", "")
+	return fmt.Sprintf("k8s-%.8s-%.8s-%.10s", plain.Replace(namespace), plain.Replace(name), digest(namespace, name, hashed))
+}
+
+// classicHost is the DNS name of an ALB or a Classic Load Balancer. The id tells apart two lives of one name.
+func classicHost(name, scheme, id string) string {
+	number, _ := strconv.ParseUint(digest(id, scheme)[:7], 16, 32) // A digest is hex.
+	if scheme == schemeInternal {
+		name = "internal-" + name
+	}
+	return fmt.Sprintf("%s-%d.%s.elb.amazonaws.com", strings.ToLower(name), number, awsRegion)
+}
+
+// networkHost is the DNS name of an NLB, which does not show its scheme.
+func networkHost(name, scheme, id string) string {
+	return fmt.Sprintf("%s-%.16s.elb.%s.amazonaws.com", strings.ToLower(name), digest(id, scheme), awsRegion)
+}

@@ -1,0 +1,89 @@
+package simulated
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/portico-portal/portico/internal/sandbox/control"
+	"github.com/portico-portal/portico/internal/sandbox/kube"
+)
+
+// The real controller finds its bindings through AWS tags. These stand in for them.
+const (
+	ownerLabel      = "simulated.portico.dev/owner-uid"
+	ownerAnnotation = "simulated.portico.dev/owner"
+)
+
+// A target is one target group.
+type target struct {
+	service    string
+	port       intstr.IntOrString
+	targetType string
+}
+
+// bind leaves an object with one TargetGroupBinding for each target, and no other.
+func bind(ctx context.Context, j *job, targets []target) error {
+	stack := strings.ToLower(j.kind.name) + ".k8s.aws/stack"
+	labels := map[string]string{stack + "-namespace": j.Namespace, stack + "-name": j.Name}
+	if group, grouped := strings.CutPrefix(j.finalizer, groupFinalizer); grouped {
+		labels = map[string]string{stack: group}
+	}
+	labels[ownerLabel] = string(j.UID)
+	wanted := map[string]bool{}
+	for _, t := range targets {
+		name := generatedName(j.Namespace, t.service, j.UID, t.port, t.targetType)
+		wanted[name] = true
+		binding := kube.NewObject(bindingKind.GroupVersion().String(), bindingKind.name, j.Namespace, name)
+		binding.SetLabels(labels)
+		binding.SetAnnotations(map[string]string{ownerAnnotation: j.Name})
+		binding.Object["spec"] = map[string]any{
+			"serviceRef": map[string]any{"name": t.service, "port": t.port}, "targetType": t.targetType,
+			"targetGroupARN": fmt.Sprintf("arn:aws:elasticloadbalancing:%s:%s:targetgroup/%s/%.16s", awsRegion, awsAccount, name, digest(name)),
+		}
+		if err := j.cluster.ApplyObject(ctx, binding); err != nil {
+			return err
+		}
+	}
+	bindings := j.cluster.Dynamic.Resource(bindingKind.GroupVersionResource).Namespace(j.Namespace)
+	existing, err := bindings.List(ctx, metav1.ListOptions{LabelSelector: ownerLabel + "=" + string(j.UID)})
+	if err != nil {
+		return err
+	}
+	for _, binding := range existing.Items {
+		if wanted[binding.GetName()] {
+			continue
+		}
+		if err := bindings.Delete(ctx, binding.GetName(), metav1.DeleteOptions{}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reconcileBinding registers targets. Pods come and go, so its fault strikes at once, with no change to the object.
+func (a *aws) reconcileBinding(ctx context.Context, key control.Key, binding *metav1.PartialObjectMetadata) error {
+	if binding == nil {
+		delete(a.reported, key)
+		return nil
+	}
+	active, err := faultsOf(ctx, a.cluster, binding.Annotations[ownerAnnotation])
+	state := digest(binding.UID, active[FaultSecurityGroups])
+	if err != nil || active[FaultDown] || a.reported[key] == state {
+		return err
+	}
+	s := subject{cluster: a.cluster, kind: bindingKind, ObjectMeta: binding.ObjectMeta, source: "targetGroupBinding"}
+	if active[FaultSecurityGroups] {
+		err = s.warn(ctx, note{"FailedNetworkReconcile",
+			"expected exactly one securityGroup tagged with kubernetes.io/cluster/simulated for eni eni-00000000000000000, got: [] (clusterName: simulated)"})
+	} else {
+		err = s.inform(ctx, reconciled)
+	}
+	if err == nil {
+		a.reported[key] = state
+	}
+	return err
+}

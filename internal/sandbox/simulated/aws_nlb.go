@@ -1,0 +1,124 @@
+package simulated
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+const (
+	nlbClass     = "service.k8s.aws/nlb"
+	nlbFinalizer = "service.k8s.aws/resources"
+)
+
+func serviceKeys(service *corev1.Service) annotations {
+	return annotations{"service.beta.kubernetes.io/aws-load-balancer-", service.Annotations}
+}
+
+// nlbTargetType is empty for a Service that the AWS Load Balancer Controller does not claim.
+func nlbTargetType(service *corev1.Service) string {
+	keys := serviceKeys(service)
+	switch stated, class := keys.get("nlb-target-type"), service.Spec.LoadBalancerClass; {
+	case class != nil && *class == nlbClass:
+		return cmp.Or(stated, targetInstance)
+	case class != nil:
+	case keys.get("type") == "nlb-ip":
+		return targetIP
+	case keys.get("type") == "external" && (stated == targetIP || stated == targetInstance):
+		return stated
+	}
+	return ""
+}
+
+func nlbJob(s subject, service *corev1.Service) *job {
+	s.source = "service"
+	j := &job{
+		subject: s, inputs: service.Spec, protected: attributes(serviceKeys(service).get("attributes")).protected(),
+		build: func(active faults) outcome { return buildNLB(service, active) },
+	}
+	if nlbTargetType(service) != "" {
+		j.finalizer = nlbFinalizer
+	}
+	return j
+}
+
+func buildNLB(service *corev1.Service, active faults) outcome {
+	keys, targetType := serviceKeys(service), nlbTargetType(service)
+	host := func(scheme string) string {
+		return networkHost(cmp.Or(keys.get("name"), generatedName(service.Namespace, service.Name, scheme)), scheme, string(service.UID))
+	}
+	scheme := cmp.Or(keys.get("scheme"), map[string]string{"true": schemeInternal, "false": schemePublic}[keys.get("internal")])
+	if scheme == "" && currentHost(service) == host(schemePublic) {
+		scheme = schemePublic // An existing NLB keeps its scheme.
+	}
+	scheme = cmp.Or(scheme, schemeInternal)
+	if keys.get("eip-allocations") != "" && scheme != schemePublic {
+		return buildFailed("EIP allocations can only be set for internet facing load balancers")
+	}
+	success := outcome{address: corev1.LoadBalancerIngress{Hostname: host(scheme)}}
+	for _, port := range service.Spec.Ports {
+		if targetType == targetInstance && port.NodePort == 0 {
+			return buildFailed("unable to support instance target type with an unallocated NodePort")
+		}
+		success.targets = append(success.targets, target{service: service.Name, port: intstr.FromInt32(port.Port), targetType: targetType})
+	}
+	return order{
+		scheme: scheme, certificates: keys.get("ssl-cert"),
+		logBucket: cmp.Or(oldLogBucket(keys), attributes(keys.get("attributes")).logBucket()),
+		interval:  keys.number("healthcheck-interval", 10), timeout: keys.number("healthcheck-timeout", 10), equalTimeout: true,
+	}.deploy(active, success)
+}
+
+// buildLegacy is the cloud provider's Classic Load Balancer or NLB. It knows nothing of the scheme annotation.
+func buildLegacy(service *corev1.Service, active faults) outcome {
+	keys := serviceKeys(service)
+	network := keys.get("type") == "nlb"
+	udp := slices.ContainsFunc(service.Spec.Ports, func(p corev1.ServicePort) bool { return p.Protocol == corev1.ProtocolUDP })
+	tcp := slices.ContainsFunc(service.Spec.Ports, func(p corev1.ServicePort) bool { return p.Protocol == corev1.ProtocolTCP })
+	refusal := order{certificates: keys.get("ssl-cert"), logBucket: oldLogBucket(keys), equalTimeout: true}.refusal(active)
+	switch {
+	case keys.get("type") == "external" || keys.get("type") == "nlb-ip":
+		return outcome{}
+	case udp && tcp:
+		return syncFailed("mixed protocol is not supported for LoadBalancer")
+	case udp && !network:
+		return syncFailed("Protocol UDP not supported by LoadBalancer")
+	case service.Spec.SessionAffinity == corev1.ServiceAffinityClientIP:
+		return syncFailed("unsupported load balancer affinity: ClientIP")
+	case service.Spec.LoadBalancerIP != "":
+		return syncFailed("LoadBalancerIP cannot be specified for AWS ELB")
+	case active[FaultSubnets]:
+		return syncFailed("could not find any suitable subnets for creating the ELB")
+	case refusal != "":
+		return syncFailed("%s", refusal)
+	}
+	scheme, host := schemePublic, classicHost
+	if internal := keys.get("internal"); internal != "" && internal != "false" {
+		scheme = schemeInternal
+	}
+	if network {
+		host = networkHost
+	}
+	id := string(service.UID)
+	// An existing load balancer keeps its exposure, whatever the annotation says now.
+	return outcome{address: corev1.LoadBalancerIngress{
+		Hostname: cmp.Or(currentHost(service), host("a"+strings.ReplaceAll(id, "-", "")[:31], scheme, id)),
+	}}
+}
+
+func oldLogBucket(keys annotations) string {
+	if keys.get("access-log-enabled") != "true" {
+		return ""
+	}
+	return keys.get("access-log-s3-bucket-name")
+}
+
+func currentHost(service *corev1.Service) string {
+	if addresses := service.Status.LoadBalancer.Ingress; len(addresses) > 0 {
+		return addresses[0].Hostname
+	}
+	return ""
+}

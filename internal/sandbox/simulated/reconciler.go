@@ -1,0 +1,147 @@
+package simulated
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/portico-portal/portico/internal/sandbox/control"
+)
+
+// An outcome is what the cloud makes of an object: a failure, or else a load balancer.
+type outcome struct {
+	failure note
+	address corev1.LoadBalancerIngress
+	targets []target
+}
+
+// A job is one controller's view of one object.
+type job struct {
+	subject
+	// finalizer is the one that the controller puts on the object. It is empty when the object is not its to serve.
+	finalizer string
+	// inputs is whatever, beside the annotations, makes the real controller look again when it changes.
+	inputs any
+	build  func(faults) outcome
+	// protected means that deletion protection is on.
+	protected bool
+}
+
+// A manner is how a controller tells of its work. There is the AWS Load Balancer Controller's, and that of
+// Kubernetes' service controller, which Azure and the legacy AWS provider run under.
+type manner interface {
+	owns(finalizer string) bool
+	ensure(context.Context, *job, outcome) error
+	remove(context.Context, *job) error
+}
+
+// A reconciler decides when a controller acts: once for each change of an object and, after a failure or under
+// a fault, when the outcome would differ. A real controller retries on a timer, to the same effect.
+type reconciler struct {
+	manner manner
+	last   map[control.Key]attempt
+}
+
+type attempt struct {
+	inputs, outcome string
+	settled         bool
+}
+
+func newReconciler(m manner) *reconciler {
+	return &reconciler{manner: m, last: map[control.Key]attempt{}}
+}
+
+// reconcile takes a nil job for an object that is gone.
+func (r *reconciler) reconcile(ctx context.Context, key control.Key, j *job) error {
+	leaving := j == nil || j.finalizer == "" || j.DeletionTimestamp != nil
+	if j == nil || leaving && !slices.ContainsFunc(j.Finalizers, r.manner.owns) {
+		delete(r.last, key)
+		return nil
+	}
+	last, now := r.last[key], attempt{inputs: digest(j.UID, j.Annotations, j.inputs, leaving)}
+	if last.settled && last.inputs == now.inputs {
+		return nil
+	}
+	active, err := faultsOf(ctx, j.cluster, j.Name)
+	if err != nil || active[FaultDown] {
+		return err
+	}
+	var result outcome
+	if !leaving {
+		result = j.build(active)
+	}
+	now.outcome, now.settled = digest(result.failure.message, result.address), result.failure == note{} && len(active) == 0
+	switch {
+	case now.inputs == last.inputs && now.outcome == last.outcome:
+	case leaving:
+		err = r.manner.remove(ctx, j)
+	default:
+		err = r.manner.ensure(ctx, j, result)
+	}
+	if err == nil {
+		r.last[key] = now
+	}
+	return err
+}
+
+// digest is a fingerprint in hex, which also gives made-up names their random-looking parts.
+func digest(parts ...any) string {
+	data, _ := json.Marshal(parts) // Only API types and plain values come here.
+	return fmt.Sprintf("%x", sha256.Sum256(data))
+}
+
+// serviceController is the manner of Kubernetes' own service controller.
+type serviceController struct{}
+
+const cleanupFinalizer = "service.kubernetes.io/load-balancer-cleanup"
+
+// serviceControllerJob claims a LoadBalancer Service that names no class.
+func serviceControllerJob(s subject, service *corev1.Service, build func(faults) outcome) *job {
+	s.source = "service-controller"
+	j := &job{subject: s, inputs: service.Spec, build: build}
+	if service.Spec.Type == corev1.ServiceTypeLoadBalancer && service.Spec.LoadBalancerClass == nil {
+		j.finalizer = cleanupFinalizer
+	}
+	return j
+}
+
+func syncFailed(format string, args ...any) outcome {
+	const prefix = "Error syncing load balancer: failed to ensure load balancer: "
+	return outcome{failure: note{"SyncLoadBalancerFailed", prefix + fmt.Sprintf(format, args...)}}
+}
+
+func (serviceController) owns(finalizer string) bool { return finalizer == cleanupFinalizer }
+
+func (c serviceController) ensure(ctx context.Context, j *job, result outcome) error {
+	if err := j.hold(ctx, c.owns, j.finalizer); err != nil {
+		return err
+	}
+	if err := j.inform(ctx, note{"EnsuringLoadBalancer", "Ensuring load balancer"}); err != nil {
+		return err
+	}
+	switch {
+	case result.failure != note{}:
+		return j.warn(ctx, result.failure)
+	case result.address.IP == "" && result.address.Hostname == "":
+		return nil // The provider leaves it to another controller.
+	}
+	// The real one reports success before it writes the status.
+	if err := j.inform(ctx, note{"EnsuredLoadBalancer", "Ensured load balancer"}); err != nil {
+		return err
+	}
+	return j.publish(ctx, result.address)
+}
+
+func (c serviceController) remove(ctx context.Context, j *job) error {
+	if err := j.inform(ctx, note{"DeletingLoadBalancer", "Deleting load balancer"}); err != nil {
+		return err
+	}
+	if err := j.hold(ctx, c.owns, ""); err != nil {
+		return err
+	}
+	return j.inform(ctx, note{"DeletedLoadBalancer", "Deleted load balancer"})
+}

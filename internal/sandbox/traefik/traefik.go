@@ -1,0 +1,97 @@
+// Package traefik runs a real Traefik as a cluster's Ingress and Gateway controller.
+package traefik
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/portico-portal/portico/internal/sandbox/kube"
+	"github.com/portico-portal/portico/internal/sandbox/process"
+	"github.com/portico-portal/portico/internal/sandbox/program"
+)
+
+// IngressClass is the manifest of the class that Traefik serves.
+//
+//go:embed ingressclass.yaml
+var IngressClass string
+
+// gateway has a verb for the listener's port, which has to equal an entry point's.
+//
+//go:embed gateway.yaml
+var gateway string
+
+// Options describe a Traefik.
+type Options struct {
+	// Dir holds the log and the ports. A second start on it finds them again.
+	Dir      string
+	Programs *program.Resolver
+	Cluster  *kube.Cluster
+	// Gateway also serves the Gateway API, whose CRDs the cluster must have.
+	Gateway bool
+}
+
+// Traefik is a running Traefik.
+type Traefik struct {
+	*process.Process
+	// Port and TLSPort are the entry points web and websecure.
+	Port, TLSPort int
+}
+
+// Start starts Traefik, and returns once its Gateway has an address.
+func Start(ctx context.Context, options Options) (*Traefik, error) {
+	path, err := options.Programs.Path(ctx, "traefik")
+	if err != nil {
+		return nil, err
+	}
+	if err := process.EndLeftovers(ctx, options.Dir); err != nil {
+		return nil, err
+	}
+	web, webErr := process.StablePort(ctx, options.Dir, "web")
+	secure, secureErr := process.StablePort(ctx, options.Dir, "websecure")
+	ping, pingErr := process.StablePort(ctx, options.Dir, "ping")
+	if err := errors.Join(webErr, secureErr, pingErr); err != nil {
+		return nil, err
+	}
+	args := []string{
+		"--global.checknewversion=false", "--global.sendanonymoususage=false", "--log.level=WARN", "--log.nocolor=true", "--ping=true",
+		"--entrypoints.web.address=" + process.Address(web), "--entrypoints.web.asdefault=true",
+		"--entrypoints.websecure.address=" + process.Address(secure), "--entrypoints.websecure.asdefault=true",
+		"--entrypoints.traefik.address=" + process.Address(ping),
+		"--entrypoints.web.transport.lifecycle.gracetimeout=1s", "--entrypoints.websecure.transport.lifecycle.gracetimeout=1s",
+		"--providers.providersthrottleduration=100ms",
+		"--providers.kubernetesingress.ingressendpoint.ip=" + process.Loopback, "--providers.kubernetesingress.strictprefixmatching=true",
+	}
+	if options.Gateway {
+		if err := options.Cluster.Apply(ctx, fmt.Sprintf(gateway, web)); err != nil {
+			return nil, err
+		}
+		args = append(args, "--providers.kubernetesgateway.statusaddress.ip="+process.Loopback)
+	}
+	started, err := process.Start(ctx, process.Spec{
+		Name: "traefik", Dir: options.Dir, Path: path, Args: args, Env: []string{"KUBECONFIG=" + options.Cluster.Admin.Kubeconfig},
+		Ready: func(ctx context.Context) error {
+			if err := process.Answers(http.DefaultClient, "http://"+process.Address(ping)+"/ping")(ctx); err != nil || !options.Gateway {
+				return err
+			}
+			return programmed(ctx, options.Cluster)
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Traefik{Process: started, Port: web, TLSPort: secure}, nil
+}
+
+func programmed(ctx context.Context, cluster *kube.Cluster) error {
+	object, err := cluster.Get(ctx, "gateway.networking.k8s.io/v1", "Gateway", "traefik", "gateway")
+	if err != nil {
+		return err
+	}
+	if status, _ := object.Object["status"].(map[string]any); status["addresses"] == nil {
+		return errors.New("the Gateway has no address yet")
+	}
+	return nil
+}
