@@ -53,7 +53,7 @@ Client commands talk to the portal at PORTAL_URL with the token in PORTAL_TOKEN,
 	root.AddCommand(newHistoryCommand(), newRollbackCommand(), newDeleteCommand(), newReleaseCommand())
 	root.AddCommand(newRequestsCommand(), newApproveCommand(), newRejectCommand(), newRequestChangesCommand(), newWithdrawCommand())
 	root.AddCommand(newSchemaCommand(), newVersionCommand())
-	root.AddCommand(newLoginCommand(), newServeCommand(), newMigrateCommand(), newConfigCommand())
+	root.AddCommand(newLoginCommand(), newDevCommand(), newServeCommand(), newMigrateCommand(), newConfigCommand())
 	root.AddCommand(newExplainCommand())
 	return root
 }

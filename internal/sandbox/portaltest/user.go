@@ -131,7 +131,7 @@ func (u *User) Await(id string, condition func(endpoint.Endpoint) bool) (e endpo
 // AwaitPhase returns the endpoint once its latest revision is in a phase.
 func (u *User) AwaitPhase(id string, phase endpoint.Phase) endpoint.Endpoint {
 	u.t.Helper()
-	return u.Await(id, func(e endpoint.Endpoint) bool { return e.Phase == phase && e.StatusRevision == e.Revision })
+	return u.Await(id, func(e endpoint.Endpoint) bool { return e.Phase == phase && e.Status.Revision == e.Revision })
 }
 
 // Launch has shop-dev request an endpoint and platform-1 approve it, and waits for a phase.

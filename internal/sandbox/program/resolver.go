@@ -97,7 +97,10 @@ func (r *Resolver) marker(d distribution) string { return filepath.Join(r.folder
 
 func (r *Resolver) cached(d distribution) string {
 	path, err := os.Readlink(r.marker(d))
-	if err != nil || !executable(path) {
+	if err != nil {
+		path = filepath.Join(r.cache, "bin", d.name()) // scripts/install-system-programs.sh puts it there.
+	}
+	if !executable(path) {
 		return ""
 	}
 	return path

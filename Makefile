@@ -1,0 +1,39 @@
+# Every Go module but tools/, which only pins the code generators.
+MODULES := $(filter-out ./tools,$(patsubst %/go.mod,%,$(shell find . -name go.mod -not -path './.*' -not -path '*/node_modules/*' | sort)))
+WHICH := go run ./internal/sandbox/program/which
+
+# Many packages start API servers of their own, so few run at once.
+TEST_FLAGS ?= -p 2 -timeout 30m
+
+# each runs a command in every module.
+each = set -e; for module in $(MODULES); do (cd $$module && $(1)); done
+
+.PHONY: help build test test-deps vet lint generate check-generated
+
+help: ## List the targets
+	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build bin/portal
+	go build -o bin/portal ./cmd/portal
+
+test: test-deps ## Install what the tests need, and run them
+	$(call each,go test $(TEST_FLAGS) ./...)
+
+test-deps: ## Install the programs that the tests run
+	@scripts/install-system-programs.sh
+	@$(WHICH) postgres etcd kube-apiserver kube-apiserver-1.21 traefik kubectl helm tofu \
+		terraform-provider-kubernetes docker-compose node >/dev/null
+
+vet: ## Run go vet
+	$(call each,go vet ./...)
+
+lint: ## Run golangci-lint, on the tests too
+	linter=$$($(WHICH) golangci-lint) || exit; $(call each,"$$linter" run --config "$(CURDIR)/.golangci.yml" ./...)
+
+generate: ## Regenerate templates, queries and reference pages
+	go tool -modfile=tools/go.mod templ generate -log-level warn
+	CGO_ENABLED=0 go tool -modfile=tools/go.mod sqlc generate
+	go generate ./...
+
+check-generated: ## Fail if a generated file is out of date
+	@scripts/check-generated.sh
