@@ -15,7 +15,6 @@ func newApproveCommand() *cobra.Command {
 		`  portal approve storefront
   portal approve storefront --emergency -m "Checkout is down"`)
 	cmd.Flags().BoolVar(&d.Emergency, "emergency", false, "approve alone, as a member of the emergency group; needs a comment")
-	cmd.Flags().BoolVar(&d.AcknowledgeReplace, "acknowledge-replace", false, acknowledgeUsage)
 	return cmd
 }
 

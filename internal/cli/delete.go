@@ -31,15 +31,16 @@ the objects are gone.
 	}
 	cmd.RunE = withClient(func(cmd *cobra.Command, c *client.Client, names []string) error {
 		ctx, s := cmd.Context(), flags.start(cmd, c)
-		remove := func(subject string, e endpoint.Endpoint, err error) {
-			if err == nil {
-				e, err = c.Delete(ctx, e, *reason, *deleteService)
-			}
-			s.opened(subject, e, err)
+		remove := func(subject string, e endpoint.Endpoint) {
+			after, err := c.Delete(ctx, e, *reason, *deleteService)
+			s.ended(subject, e, after, err)
 		}
 		for _, name := range names {
-			e, err := target.find(ctx, c, name)
-			remove(name, e, err)
+			if e, err := target.find(ctx, c, name); err != nil {
+				s.failed(name, err)
+			} else {
+				remove(name, e)
+			}
 		}
 		if len(*files) > 0 {
 			specs, err := readSpecs(cmd, *files)
@@ -53,7 +54,7 @@ the objects are gone.
 				case e == nil:
 					s.failed(spec.String(), errors.New("there is no such endpoint"))
 				default:
-					remove(spec.String(), *e, nil)
+					remove(spec.String(), *e)
 				}
 			}
 		}
@@ -78,8 +79,8 @@ func newReleaseCommand() *cobra.Command {
 			return err
 		}
 		s := flags.start(cmd, c)
-		e, err = c.Release(cmd.Context(), e, *reason)
-		s.opened(args[0], e, err)
+		after, err := c.Release(cmd.Context(), e, *reason)
+		s.ended(args[0], e, after, err)
 		return s.finish()
 	})
 	return cmd

@@ -46,7 +46,6 @@ func newListCommand() *cobra.Command {
 	}
 	target, out := addTargetFlags(cmd), addOutputFlag(cmd, "wide")
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
-	cmd.Flags().StringVar(&target.Class, "class", "", "only endpoints of this class")
 	cmd.Flags().StringVarP(&target.Search, "search", "S", "", "only endpoints with this text in a name, host or address")
 	var phases []string
 	for _, phase := range endpoint.Phases() {

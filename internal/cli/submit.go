@@ -30,10 +30,8 @@ func addSubmitFlags(cmd *cobra.Command) *submitFlags {
 	return f
 }
 
-const acknowledgeUsage = "accept that the load balancer is replaced, with an outage and a new address"
-
 func addAcknowledgeFlag(cmd *cobra.Command) *bool {
-	return cmd.Flags().Bool("acknowledge-replace", false, acknowledgeUsage)
+	return cmd.Flags().Bool("acknowledge-replace", false, "accept that the load balancer is replaced, with an outage and a new address")
 }
 
 // submission gathers the requests that one command opens, and then waits for them and prints the endpoints.
@@ -64,6 +62,17 @@ func (s *submission) changed(subject string, before, after endpoint.Endpoint, er
 		return
 	}
 	s.opened(subject, after, err)
+}
+
+// ended records the answer to a deletion or release, which needs no request if the endpoint was never approved or is already going.
+func (s *submission) ended(subject string, before, after endpoint.Endpoint, err error) {
+	if err != nil || after.LastRequest.ID != before.LastRequest.ID {
+		s.opened(subject, after, err)
+		return
+	}
+	s.attempts++
+	s.progress.say(after, phaseText(s.progress.palette, after.Phase))
+	s.followers = append(s.followers, &follower{client: s.client, progress: s.progress, latest: after, shown: after, ends: true})
 }
 
 // opened records the answer to a call that opens a request.

@@ -12,7 +12,7 @@ import (
 
 // Filter narrows a list of endpoints. Empty fields match everything.
 type Filter struct {
-	Name, Team, Cluster, Namespace, Class, Phase, Exposure string
+	Name, Team, Cluster, Namespace, Phase, Exposure string
 	// Search matches part of a name, host or address.
 	Search string
 }
@@ -21,7 +21,7 @@ type Filter struct {
 func (c *Client) Endpoints(ctx context.Context, f Filter) ([]endpoint.Endpoint, error) {
 	return fetchAll[endpoint.Endpoint](ctx, c, map[string]string{
 		"name": f.Name, "team": f.Team, "cluster": f.Cluster, "namespace": f.Namespace,
-		"class": f.Class, "phase": f.Phase, "exposure": f.Exposure, "q": f.Search,
+		"phase": f.Phase, "exposure": f.Exposure, "q": f.Search,
 	}, "endpoints")
 }
 

@@ -28,14 +28,13 @@ const (
 	RequestChanges Verb = "request-changes"
 )
 
-// Decision is what goes with a Verb. Only an approval can be an emergency or acknowledge a replacement.
+// Decision is what goes with a Verb. Only an approval can be an emergency.
 type Decision struct {
-	Comment            string `json:"comment,omitempty"`
-	Emergency          bool   `json:"emergency,omitempty"`
-	AcknowledgeReplace bool   `json:"acknowledgeReplace,omitempty"`
+	Comment   string `json:"comment,omitempty"`
+	Emergency bool   `json:"emergency,omitempty"`
 }
 
 // Decide approves, rejects, withdraws or sends back a request.
 func (c *Client) Decide(ctx context.Context, id string, verb Verb, d Decision) (endpoint.Request, error) {
-	return fetch[endpoint.Request](ctx, c, call{method: http.MethodPost, path: []string{"requests", id, string(verb)}, body: d})
+	return fetch[endpoint.Request](ctx, c, call{method: http.MethodPost, path: []string{"requests", id, string(verb)}, header: once(), body: d})
 }

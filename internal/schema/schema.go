@@ -9,6 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/policy"
 )
 
 // NewRegistry returns a registry that knows the types whose JSON is not their Go shape.
@@ -18,14 +19,21 @@ func NewRegistry(refPrefix string, namer func(reflect.Type, string) string) huma
 	r.RegisterTypeAlias(reflect.TypeFor[endpoint.PortRef](), reflect.TypeFor[portRef]())
 	r.RegisterTypeAlias(reflect.TypeFor[endpoint.Value](), reflect.TypeFor[value]())
 	r.RegisterTypeAlias(reflect.TypeFor[json.RawMessage](), reflect.TypeFor[rawObject]())
+	r.RegisterTypeAlias(reflect.TypeFor[policy.Duration](), reflect.TypeFor[duration]())
 	return r
 }
 
 type (
+	duration  struct{}
 	portRef   struct{}
 	value     struct{}
 	rawObject struct{}
 )
+
+// Schema makes a duration text.
+func (duration) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeString, Pattern: `^([0-9]+d|([0-9.]+(ms|s|m|h))+)$`, PatternDescription: "a duration such as 90s, 12h or 30d"}
+}
 
 // Schema makes a port a number or a name.
 func (portRef) Schema(huma.Registry) *huma.Schema {

@@ -14,17 +14,8 @@ import (
 // inventoryTimeout is longer than clusterTimeout, because this lists a whole cluster and nothing else waits for it.
 const inventoryTimeout = 15 * time.Second
 
-// Unmanaged is an Ingress, route or LoadBalancer Service that the portal does not manage.
-type Unmanaged struct {
-	Object    endpoint.Ref      `json:"object"`
-	Teams     []string          `json:"teams" doc:"The teams that its namespace belongs to."`
-	Class     string            `json:"class,omitempty" doc:"The class that fits it."`
-	Exposure  endpoint.Exposure `json:"exposure,omitempty" doc:"Absent when neither the object nor its class tells."`
-	Hosts     []string          `json:"hosts,omitempty"`
-	Addresses []string          `json:"addresses,omitempty"`
-	ManagedBy []string          `json:"managedBy,omitempty" doc:"Such as Helm or Argo CD."`
-	Findings  endpoint.Findings `json:"findings"`
-}
+// Unmanaged is one row of an inventory.
+type Unmanaged = endpoint.Unmanaged
 
 // Inventory lists a cluster's unmanaged objects in the namespaces of the actor's teams, or in all for the platform team.
 func (s *Service) Inventory(ctx context.Context, a endpoint.Actor, clusterName string) ([]Unmanaged, error) {

@@ -1,0 +1,13 @@
+package endpoint
+
+// Unmanaged is an Ingress, route or LoadBalancer Service that the portal does not manage.
+type Unmanaged struct {
+	Object    Ref      `json:"object"`
+	Teams     []string `json:"teams" doc:"The teams that its namespace belongs to."`
+	Class     string   `json:"class,omitempty" doc:"The class that fits it."`
+	Exposure  Exposure `json:"exposure,omitempty" doc:"Absent when neither the object nor its class tells."`
+	Hosts     []string `json:"hosts,omitempty"`
+	Addresses []string `json:"addresses,omitempty"`
+	ManagedBy []string `json:"managedBy,omitempty" doc:"Such as Helm or Argo CD."`
+	Findings  Findings `json:"findings"`
+}

@@ -1,0 +1,65 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/portico-portal/portico/internal/auth"
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// TokenRequest describes a token to create.
+type TokenRequest struct {
+	Name     string `json:"name"`
+	Team     string `json:"team,omitempty" doc:"Makes it a team token, which acts for that team alone and can never approve."`
+	ReadOnly bool   `json:"readOnly,omitempty"`
+	Lifetime string `json:"lifetime,omitempty" doc:"Such as 12h or 90d. Defaults to 30d."`
+}
+
+func (a *routes) addAccess() {
+	answer(a, operation(tagAccess, "getMe", "GET /me", "Describe the caller"),
+		func(ctx context.Context, actor endpoint.Actor, _ *struct{}) (auth.Profile, error) {
+			return a.Auth.Profile(ctx, actor)
+		})
+
+	answer(a, operation(tagAccess, "listTokens", "GET /tokens", "List your tokens and your teams'"),
+		func(ctx context.Context, actor endpoint.Actor, _ *struct{}) (endpoint.Page[auth.Token], error) {
+			return whole(a.Auth.Tokens(ctx, actor))
+		})
+
+	create := operation(tagAccess, "createToken", "POST /tokens", "Create a token")
+	create.Description = "The secret is shown only in this answer. A personal token can be created only from a browser session."
+	create.DefaultStatus = http.StatusCreated
+	answer(a, create, func(ctx context.Context, actor endpoint.Actor, in *struct{ Body TokenRequest }) (auth.NewToken, error) {
+		lifetime, err := duration("lifetime", in.Body.Lifetime)
+		if err != nil {
+			return auth.NewToken{}, err
+		}
+		return a.Auth.CreateToken(ctx, actor, auth.TokenRequest{Name: in.Body.Name, Team: in.Body.Team, ReadOnly: in.Body.ReadOnly, Lifetime: lifetime})
+	})
+
+	perform(a, operation(tagAccess, "revokeToken", "DELETE /tokens/{id}", "Revoke a token"),
+		func(ctx context.Context, actor endpoint.Actor, in *ByID) error {
+			return a.Auth.RevokeToken(ctx, actor, in.ID)
+		})
+
+	answer(a, operation(tagAccess, "listUsers", "GET /users", "List everyone who has signed in"),
+		func(ctx context.Context, actor endpoint.Actor, _ *struct{}) (endpoint.Page[auth.User], error) {
+			return whole(a.Auth.Users(ctx, actor))
+		})
+
+	answer(a, operation(tagAccess, "endAccess", "POST /users/{id}/end-access", "Revoke a user's sessions and tokens"),
+		func(ctx context.Context, actor endpoint.Actor, in *ByID) (auth.User, error) {
+			return a.Auth.EndAccess(ctx, actor, in.ID, false)
+		})
+
+	answer(a, operation(tagAccess, "blockUser", "POST /users/{id}/block", "End a user's access and refuse their sign-ins"),
+		func(ctx context.Context, actor endpoint.Actor, in *ByID) (auth.User, error) {
+			return a.Auth.EndAccess(ctx, actor, in.ID, true)
+		})
+
+	answer(a, operation(tagAccess, "unblockUser", "POST /users/{id}/unblock", "Let a user sign in again"),
+		func(ctx context.Context, actor endpoint.Actor, in *ByID) (auth.User, error) {
+			return a.Auth.Unblock(ctx, actor, in.ID)
+		})
+}

@@ -1,0 +1,138 @@
+// Package api is the REST API under /api/v1. It turns HTTP into calls of the service and back, and authorizes nothing itself.
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humachi"
+	"github.com/go-chi/chi/v5"
+
+	"github.com/portico-portal/portico/internal/auth"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/http/caller"
+	"github.com/portico-portal/portico/internal/http/problem"
+	"github.com/portico-portal/portico/internal/http/sse"
+	"github.com/portico-portal/portico/internal/service"
+)
+
+// Prefix is the path under which the API is served.
+const Prefix = "/api/v1"
+
+// Deps is what the API calls.
+type Deps struct {
+	Service *service.Service
+	Auth    *auth.Manager
+	Streams *sse.Streams
+}
+
+// routes is the API while its operations are being added, and their receiver afterwards.
+type routes struct {
+	Deps
+	huma huma.API
+}
+
+// Mount adds the API to the root router, which has already identified the caller.
+func Mount(root chi.Router, deps Deps) {
+	root.Route(Prefix, func(r chi.Router) {
+		r.NotFound(func(w http.ResponseWriter, req *http.Request) {
+			problem.Write(w, req, problem.New(http.StatusNotFound, "The API has no such route. "+Prefix+"/openapi.json lists them."))
+		})
+		r.MethodNotAllowed(methodNotAllowed(r))
+
+		a := &routes{Deps: deps, huma: humachi.New(r, huma.Config{
+			OpenAPI:       newDocument(),
+			Formats:       map[string]huma.Format{"application/json": {Marshal: marshal, Unmarshal: json.Unmarshal}},
+			DefaultFormat: "application/json",
+		})}
+		a.huma.UseMiddleware(admit)
+		a.addEndpoints()
+		a.addLifecycle()
+		a.addStreams()
+		a.addExport()
+		a.addRequests()
+		a.addClusters()
+		a.addManifests()
+		a.addRollouts()
+		a.addInsights()
+		a.addAudit()
+		a.addAccess()
+		a.addDocuments(r)
+	})
+}
+
+func methodNotAllowed(r chi.Router) http.HandlerFunc {
+	return func(w http.ResponseWriter, req *http.Request) {
+		var allowed []string
+		for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete} {
+			if r.Match(chi.NewRouteContext(), method, strings.TrimPrefix(req.URL.Path, Prefix)) {
+				allowed = append(allowed, method)
+			}
+		}
+		w.Header().Set("Allow", strings.Join(allowed, ", "))
+		problem.Write(w, req, problem.New(http.StatusMethodNotAllowed, fmt.Sprintf("This route takes %s.", strings.Join(allowed, " or "))))
+	}
+}
+
+// admit refuses an anonymous caller before anything of the request is read.
+func admit(ctx huma.Context, next func(huma.Context)) {
+	r, w := humachi.Unwrap(ctx)
+	if _, err := caller.Require(r.Context()); err != nil {
+		problem.Write(w, r, err)
+		return
+	}
+	// A body is read by its content, since curl labels JSON as a form unless told otherwise.
+	r.Header.Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", "no-store")
+	next(ctx)
+}
+
+// operation describes a route such as "GET /endpoints/{id}". Its id names the method in generated clients.
+func operation(tag, id, route, summary string) huma.Operation {
+	method, path, _ := strings.Cut(route, " ")
+	return huma.Operation{Tags: []string{tag}, OperationID: id, Method: method, Path: path, Summary: summary}
+}
+
+// handle adds an operation whose handler gets the caller, and whose errors become problem documents.
+func handle[I, O any](a *routes, op huma.Operation, handler func(context.Context, endpoint.Actor, *I) (*O, error)) {
+	huma.Register(a.huma, op, func(ctx context.Context, in *I) (*O, error) {
+		actor, err := caller.Require(ctx)
+		if err != nil {
+			return nil, problem.From(ctx, err)
+		}
+		out, err := handler(ctx, actor, in)
+		if err != nil {
+			return nil, problem.From(ctx, err)
+		}
+		return out, nil
+	})
+}
+
+type response[T any] struct{ Body T }
+
+// answer adds an operation that answers with one JSON value and no headers of its own.
+func answer[I, T any](a *routes, op huma.Operation, handler func(context.Context, endpoint.Actor, *I) (T, error)) {
+	handle(a, op, func(ctx context.Context, actor endpoint.Actor, in *I) (*response[T], error) {
+		body, err := handler(ctx, actor, in)
+		return &response[T]{Body: body}, err
+	})
+}
+
+// perform adds an operation that answers with no content.
+func perform[I any](a *routes, op huma.Operation, handler func(context.Context, endpoint.Actor, *I) error) {
+	handle(a, op, func(ctx context.Context, actor endpoint.Actor, in *I) (*struct{}, error) {
+		return &struct{}{}, handler(ctx, actor, in)
+	})
+}
+
+// whole gives a list that is never long the same shape as a paged one.
+func whole[T any](items []T, err error) (endpoint.Page[T], error) {
+	return endpoint.Page[T]{Items: items}, err
+}
+
+func marshal(w io.Writer, v any) error { return json.NewEncoder(w).Encode(withEmptyLists(v)) }

@@ -1,0 +1,82 @@
+package api
+
+import (
+	"context"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/service"
+)
+
+// The parameters that name a place.
+type (
+	// OfTeam names a team.
+	OfTeam struct {
+		Team string `path:"team"`
+	}
+	// OnCluster names a cluster.
+	OnCluster struct {
+		Cluster string `path:"cluster"`
+	}
+)
+
+type (
+	namespacesInput struct {
+		OfTeam
+		OnCluster
+	}
+	servicesInput struct {
+		OfTeam
+		OnCluster
+		Namespace string `path:"namespace"`
+	}
+	adoptionInput struct {
+		OnCluster
+		Namespace string `path:"namespace"`
+		Kind      string `path:"kind" doc:"Ingress, HTTPRoute, GRPCRoute or Service."`
+		Name      string `path:"name"`
+		Team      string `query:"team" required:"true" doc:"The team that would own the endpoint."`
+		Class     string `query:"class" doc:"By default the class that fits the object."`
+	}
+)
+
+// Adoption is an unmanaged object read into a spec.
+type Adoption struct {
+	Spec     endpoint.Spec     `json:"spec" doc:"Its exposure is empty where neither the object nor its class tells."`
+	Findings endpoint.Findings `json:"findings" doc:"What the spec cannot carry."`
+}
+
+func (a *routes) addClusters() {
+	answer(a, operation(tagClusters, "listClusters", "GET /clusters", "List clusters with their health and classes"),
+		func(ctx context.Context, actor endpoint.Actor, _ *struct{}) (endpoint.Page[service.Cluster], error) {
+			return whole(a.Service.Clusters(ctx, actor))
+		})
+
+	answer(a, operation(tagClusters, "listUnmanaged", "GET /clusters/{cluster}/inventory", "List the exposed objects that the portal does not manage"),
+		func(ctx context.Context, actor endpoint.Actor, in *OnCluster) (endpoint.Page[service.Unmanaged], error) {
+			return whole(a.Service.Inventory(ctx, actor, in.Cluster))
+		})
+
+	adoption := operation(tagClusters, "readUnmanaged", "GET /clusters/{cluster}/inventory/{namespace}/{kind}/{name}", "Read an unmanaged object into a spec")
+	adoption.Description = "To adopt the object, send that spec to POST /endpoints?adopt=true."
+	answer(a, adoption, func(ctx context.Context, actor endpoint.Actor, in *adoptionInput) (Adoption, error) {
+		spec, findings, err := a.Service.AdoptionSpec(ctx, actor, service.Adoption{
+			Team: in.Team, Cluster: in.Cluster, Kind: in.Kind, Namespace: in.Namespace, Name: in.Name, Class: in.Class,
+		})
+		return Adoption{Spec: spec, Findings: findings}, err
+	})
+
+	answer(a, operation(tagClusters, "getChoices", "GET /teams/{team}/choices", "List the hosts, clusters and classes that a team may use"),
+		func(ctx context.Context, actor endpoint.Actor, in *OfTeam) (service.Choices, error) {
+			return a.Service.Choices(ctx, actor, in.Team)
+		})
+
+	answer(a, operation(tagClusters, "listNamespaces", "GET /teams/{team}/clusters/{cluster}/namespaces", "List a team's namespaces on a cluster"),
+		func(ctx context.Context, actor endpoint.Actor, in *namespacesInput) (endpoint.Page[string], error) {
+			return whole(a.Service.Namespaces(ctx, actor, in.Team, in.Cluster))
+		})
+
+	answer(a, operation(tagClusters, "listServices", "GET /teams/{team}/clusters/{cluster}/namespaces/{namespace}/services", "List the Services that a team can expose"),
+		func(ctx context.Context, actor endpoint.Actor, in *servicesInput) (endpoint.Page[endpoint.Service], error) {
+			return whole(a.Service.Services(ctx, actor, in.Team, in.Cluster, in.Namespace))
+		})
+}

@@ -1,0 +1,154 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/service"
+)
+
+func (a *routes) addEndpoints() {
+	preview := a.takingSpec(operation(tagEndpoints, "preview", "POST /preview", "Check and render a spec"))
+	preview.Description = "Stores nothing. What is wrong with the spec's values is in the findings of a 200."
+	answer(a, preview, a.preview)
+
+	create := a.takingSpec(operation(tagEndpoints, "createEndpoint", "POST /endpoints", "Request an endpoint"))
+	create.Description = "Answers 422 with findings when the spec is refused, and 409 when the name, or the host and path, is taken."
+	create.DefaultStatus = http.StatusCreated
+	handle(a, create, a.create)
+
+	answer(a, operation(tagEndpoints, "listEndpoints", "GET /endpoints", "List endpoints, newest first"), a.listEndpoints)
+
+	handle(a, operation(tagEndpoints, "getEndpoint", "GET /endpoints/{id}", "Read an endpoint, also a deleted one"),
+		func(ctx context.Context, actor endpoint.Actor, in *ByID) (*endpointResponse, error) {
+			return current(a.Service.Endpoint(ctx, actor, in.ID))
+		})
+
+	change := a.opening(a.takingSpec(operation(tagEndpoints, "changeEndpoint", "PUT /endpoints/{id}", "Request a new spec")))
+	change.Description = "The live revision keeps serving until the request is approved. A spec that differs only in its reason opens no request."
+	handle(a, change, a.change)
+
+	handle(a, a.opening(operation(tagEndpoints, "deleteEndpoint", "DELETE /endpoints/{id}", "Request an endpoint's deletion")), a.delete)
+}
+
+type endpointResponse struct {
+	Status int
+	ETag   string `header:"ETag" doc:"For If-Match. It changes with the spec and its requests, not with the status."`
+	Body   endpoint.Endpoint
+}
+
+func current(e endpoint.Endpoint, err error) (*endpointResponse, error) {
+	return &endpointResponse{Status: http.StatusOK, ETag: etag(e), Body: e}, err
+}
+
+// requested answers a write: with 202 while its request awaits a person.
+func requested(e endpoint.Endpoint, err error) (*endpointResponse, error) {
+	out, err := current(e, err)
+	if e.PendingRequest != nil {
+		out.Status = http.StatusAccepted
+	}
+	return out, err
+}
+
+// opening documents an operation that answers with requested.
+func (a *routes) opening(op huma.Operation) huma.Operation {
+	op.Responses = map[string]*huma.Response{
+		"200": {Description: "Approved by policy, or nothing to change"},
+		"202": {Description: "The request awaits a person", Content: content[endpoint.Endpoint](a, "application/json")},
+	}
+	return op
+}
+
+// Adopting says that a spec describes an object which exists.
+type Adopting struct {
+	Adopt bool `query:"adopt" doc:"Take over the unmanaged object that has the spec's name, in place of creating one."`
+}
+
+type previewInput struct {
+	SpecBody
+	Adopting
+	Endpoint string `query:"endpoint" doc:"Preview the spec as a change of the endpoint with this id."`
+}
+
+func (a *routes) preview(ctx context.Context, actor endpoint.Actor, in *previewInput) (endpoint.Preview, error) {
+	spec, err := in.spec()
+	if err != nil {
+		return endpoint.Preview{}, err
+	}
+	return a.Service.Preview(ctx, actor, service.Proposal{Spec: spec, EndpointID: in.Endpoint, Adopt: in.Adopt})
+}
+
+type createInput struct {
+	SpecBody
+	Adopting
+	Repeatable
+	AcknowledgeReplace bool `query:"acknowledgeReplace" doc:"Accept an outage and a new address, if an adoption causes them."`
+}
+
+type createdResponse struct {
+	Location string `header:"Location"`
+	ETag     string `header:"ETag"`
+	Body     endpoint.Endpoint
+}
+
+func created(e endpoint.Endpoint, err error) (*createdResponse, error) {
+	return &createdResponse{Location: Prefix + "/endpoints/" + e.ID, ETag: etag(e), Body: e}, err
+}
+
+func (a *routes) create(ctx context.Context, actor endpoint.Actor, in *createInput) (*createdResponse, error) {
+	spec, err := in.spec()
+	if err != nil {
+		return nil, err
+	}
+	terms := service.Terms{IdempotencyKey: in.IdempotencyKey, AcknowledgeReplace: in.AcknowledgeReplace}
+	return created(a.Service.Propose(ctx, actor, service.Proposal{Spec: spec, Adopt: in.Adopt, Terms: terms}))
+}
+
+type listEndpointsInput struct {
+	Search    string   `query:"q" doc:"Part of a name, host or address."`
+	Name      string   `query:"name" doc:"The whole name."`
+	Team      string   `query:"team"`
+	Cluster   string   `query:"cluster"`
+	Namespace string   `query:"namespace"`
+	Exposure  string   `query:"exposure" enum:"public,internal"`
+	Phases    []string `query:"phase" doc:"Phases, separated by commas. By default all but deleted."`
+	Paged
+}
+
+func (a *routes) listEndpoints(ctx context.Context, actor endpoint.Actor, in *listEndpointsInput) (endpoint.Page[endpoint.Endpoint], error) {
+	return a.Service.Endpoints(ctx, actor, service.EndpointFilter{
+		Search: in.Search, Name: in.Name, Team: in.Team, Cluster: in.Cluster, Namespace: in.Namespace,
+		Exposure: endpoint.Exposure(in.Exposure), Phases: typed[endpoint.Phase](in.Phases), Paging: in.paging(),
+	})
+}
+
+type changeInput struct {
+	Replacing
+	SpecBody
+}
+
+func (a *routes) change(ctx context.Context, actor endpoint.Actor, in *changeInput) (*endpointResponse, error) {
+	spec, err := in.spec()
+	if err != nil {
+		return nil, err
+	}
+	return requested(a.Service.Propose(ctx, actor, service.Proposal{Spec: spec, EndpointID: in.ID, Terms: in.terms()}))
+}
+
+// Ending is a write that ends an endpoint.
+type Ending struct {
+	Conditional
+	Reason string `query:"reason" doc:"Why, for the approver."`
+}
+
+type deleteInput struct {
+	Ending
+	DeleteService bool `query:"deleteService" doc:"Delete an adopted Service too. By default it becomes a ClusterIP one."`
+}
+
+func (a *routes) delete(ctx context.Context, actor endpoint.Actor, in *deleteInput) (*endpointResponse, error) {
+	return requested(a.Service.End(ctx, actor, in.ID, service.Ending{Reason: in.Reason, DeleteService: in.DeleteService, Terms: in.terms()}))
+}

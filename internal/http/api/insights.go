@@ -1,0 +1,48 @@
+package api
+
+import (
+	"context"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/policy"
+	"github.com/portico-portal/portico/internal/service"
+)
+
+type trialInput struct {
+	Paged
+	Body policy.Rule
+}
+
+// Summary is the platform team's overview, with the state of the configuration.
+type Summary struct {
+	service.Overview
+	ConfigProblem string `json:"configProblem,omitempty" doc:"Why the latest edit of portal.yaml is not in force."`
+}
+
+func (a *routes) addInsights() {
+	answer(a, operation(tagPlatform, "listRules", "GET /policy/rules", "List the approval rules in force, in order"),
+		func(_ context.Context, actor endpoint.Actor, _ *struct{}) (endpoint.Page[policy.Rule], error) {
+			return whole(a.Service.Rules(actor))
+		})
+
+	answer(a, operation(tagPlatform, "tryRule", "POST /policy/trial", "Try a rule against past requests"),
+		func(ctx context.Context, actor endpoint.Actor, in *trialInput) (endpoint.Page[service.Trial], error) {
+			return a.Service.TryRule(ctx, actor, in.Body, in.paging())
+		})
+
+	answer(a, operation(tagPlatform, "listTeams", "GET /teams", "List teams with their usage, quota and estimated cost"),
+		func(ctx context.Context, actor endpoint.Actor, _ *struct{}) (endpoint.Page[service.Team], error) {
+			return whole(a.Service.Teams(ctx, actor))
+		})
+
+	answer(a, operation(tagPlatform, "getOverview", "GET /overview", "Sum up all teams' endpoints"),
+		func(ctx context.Context, actor endpoint.Actor, _ *struct{}) (Summary, error) {
+			overview, err := a.Service.Overview(ctx, actor)
+			return Summary{Overview: overview, ConfigProblem: a.Service.ConfigProblem(actor)}, err
+		})
+
+	answer(a, operation(tagPlatform, "listDeliveries", "GET /deliveries", "List the notifications that were sent or tried"),
+		func(ctx context.Context, actor endpoint.Actor, in *Paged) (endpoint.Page[endpoint.Delivery], error) {
+			return a.Service.Deliveries(ctx, actor, in.paging())
+		})
+}

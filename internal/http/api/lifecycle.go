@@ -1,0 +1,131 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/service"
+)
+
+// Rollback picks the revision to return to.
+type Rollback struct {
+	Revision int    `json:"revision,omitempty" minimum:"0" doc:"By default the one before the current one."`
+	Reason   string `json:"reason,omitempty"`
+}
+
+// Clone says where the copy of an endpoint goes.
+type Clone struct {
+	Cluster string `json:"cluster" minLength:"1"`
+	Class   string `json:"class,omitempty" doc:"By default the class of the same name."`
+	Reason  string `json:"reason,omitempty"`
+}
+
+// Extension is a new expiry.
+type Extension struct {
+	ExpiresAt *time.Time `json:"expiresAt" doc:"Null asks for no expiry."`
+	Reason    string     `json:"reason,omitempty"`
+}
+
+// Pause suspends drift repair.
+type Pause struct {
+	Reason string    `json:"reason"`
+	Until  time.Time `json:"until" doc:"At most 7 days ahead."`
+}
+
+type (
+	historyInput struct {
+		ByID
+		Paged
+	}
+	timelineInput struct {
+		ByID
+		Limit int `query:"limit" minimum:"0" doc:"The most events to return: 50 by default, and never more than 500."`
+	}
+	rollbackInput struct {
+		Replacing
+		Body *Rollback
+	}
+	cloneInput struct {
+		ByID
+		Repeatable
+		Body Clone
+	}
+	extendInput struct {
+		Conditional
+		Body Extension
+	}
+	pauseInput struct {
+		ByID
+		Body Pause
+	}
+	stepInput struct {
+		ByID
+		Action        string `query:"action" required:"true" enum:"rollback,delete,release"`
+		Revision      int    `query:"revision" minimum:"0" doc:"For a rollback. By default the one before the current one."`
+		DeleteService bool   `query:"deleteService" doc:"For a deletion."`
+	}
+)
+
+func (a *routes) addLifecycle() {
+	answer(a, operation(tagEndpoints, "listRevisions", "GET /endpoints/{id}/history", "List the requests that made each revision, newest first"),
+		func(ctx context.Context, actor endpoint.Actor, in *historyInput) (endpoint.Page[endpoint.Request], error) {
+			return a.Service.History(ctx, actor, in.ID, in.paging())
+		})
+
+	answer(a, operation(tagEndpoints, "listEvents", "GET /endpoints/{id}/timeline", "List the cluster's latest events about an endpoint"),
+		func(ctx context.Context, actor endpoint.Actor, in *timelineInput) (endpoint.Page[endpoint.Event], error) {
+			return whole(a.Service.Timeline(ctx, actor, in.ID, in.Limit))
+		})
+
+	answer(a, operation(tagEndpoints, "previewStep", "GET /endpoints/{id}/preview", "Show what a rollback, deletion or release would do"), a.previewStep)
+
+	handle(a, a.opening(operation(tagEndpoints, "rollBack", "POST /endpoints/{id}/rollback", "Request an earlier revision's spec")),
+		func(ctx context.Context, actor endpoint.Actor, in *rollbackInput) (*endpointResponse, error) {
+			body := orZero(in.Body)
+			return requested(a.Service.Rollback(ctx, actor, in.ID, body.Revision, body.Reason, in.terms()))
+		})
+
+	clone := operation(tagEndpoints, "cloneEndpoint", "POST /endpoints/{id}/clone", "Request a copy on another cluster")
+	clone.Description = "The copy does not publish DNS, since only one endpoint of a host may."
+	clone.DefaultStatus = http.StatusCreated
+	handle(a, clone, a.clone)
+
+	handle(a, a.opening(operation(tagEndpoints, "extendEndpoint", "POST /endpoints/{id}/extend", "Request another expiry")),
+		func(ctx context.Context, actor endpoint.Actor, in *extendInput) (*endpointResponse, error) {
+			return requested(a.Service.Extend(ctx, actor, in.ID, in.Body.ExpiresAt, in.Body.Reason, in.terms()))
+		})
+
+	handle(a, a.opening(operation(tagEndpoints, "releaseEndpoint", "POST /endpoints/{id}/release", "Request that the portal let go, leaving the objects running")),
+		func(ctx context.Context, actor endpoint.Actor, in *Ending) (*endpointResponse, error) {
+			return requested(a.Service.End(ctx, actor, in.ID, service.Ending{Reason: in.Reason, Release: true, Terms: in.terms()}))
+		})
+
+	handle(a, operation(tagEndpoints, "pauseDrift", "PUT /endpoints/{id}/drift-pause", "Pause drift repair"),
+		func(ctx context.Context, actor endpoint.Actor, in *pauseInput) (*endpointResponse, error) {
+			return current(a.Service.PauseDrift(ctx, actor, in.ID, in.Body.Reason, in.Body.Until))
+		})
+
+	handle(a, operation(tagEndpoints, "resumeDrift", "DELETE /endpoints/{id}/drift-pause", "Resume drift repair"),
+		func(ctx context.Context, actor endpoint.Actor, in *ByID) (*endpointResponse, error) {
+			return current(a.Service.ResumeDrift(ctx, actor, in.ID))
+		})
+}
+
+func (a *routes) previewStep(ctx context.Context, actor endpoint.Actor, in *stepInput) (endpoint.Preview, error) {
+	if in.Action == "rollback" {
+		return a.Service.PreviewRollback(ctx, actor, in.ID, in.Revision)
+	}
+	return a.Service.PreviewEnd(ctx, actor, in.ID, service.Ending{Release: in.Action == "release", DeleteService: in.DeleteService})
+}
+
+func (a *routes) clone(ctx context.Context, actor endpoint.Actor, in *cloneInput) (*createdResponse, error) {
+	spec, err := a.Service.CloneSpec(ctx, actor, in.ID, in.Body.Cluster, in.Body.Class)
+	if err != nil {
+		return nil, err
+	}
+	spec.Reason = cmp.Or(in.Body.Reason, spec.Reason)
+	return created(a.Service.Propose(ctx, actor, service.Proposal{Spec: spec, Terms: service.Terms{IdempotencyKey: in.IdempotencyKey}}))
+}

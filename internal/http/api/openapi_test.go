@@ -1,0 +1,97 @@
+package api
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/registry"
+)
+
+// serve answers one anonymous call, which never reaches a service.
+func serve(t *testing.T, method, path string) *httptest.ResponseRecorder {
+	t.Helper()
+	router, w := chi.NewRouter(), httptest.NewRecorder()
+	Mount(router, Deps{})
+	router.ServeHTTP(w, httptest.NewRequestWithContext(t.Context(), method, Prefix+path, nil))
+	return w
+}
+
+func TestOpenAPIDescribesWhatIsSent(t *testing.T) {
+	t.Parallel()
+	body := serve(t, http.MethodGet, "/openapi.json").Body.Bytes()
+	var document struct {
+		OpenAPI    string
+		Components struct {
+			Schemas map[string]struct {
+				Required   []string
+				Properties map[string]json.RawMessage
+			}
+		}
+	}
+	if err := json.Unmarshal(body, &document); err != nil || !strings.HasPrefix(document.OpenAPI, "3.1") {
+		t.Fatalf("not OpenAPI 3.1: %q, %v", document.OpenAPI, err)
+	}
+	schemas := document.Components.Schemas
+	for _, ref := range regexp.MustCompile(`"#/components/schemas/([^"]*)"`).FindAllSubmatch(body, -1) {
+		if _, ok := schemas[string(ref[1])]; !ok {
+			t.Errorf("%s refers to nothing", ref[0])
+		}
+	}
+	for _, name := range []string{"id", "spec", "revision", "statusRevision", "phase", "addresses", "checks", "diagnosis", "pendingRequest"} {
+		if !slices.Contains(schemas["Endpoint"].Required, name) {
+			t.Errorf("an endpoint's %s is not described as always present", name)
+		}
+	}
+	for field, want := range map[string]string{
+		"Endpoint.diagnosis": `{"type":"null"}`,
+		"Endpoint.addresses": `"type":"array"`,
+		"Route.port":         `{"type":"string"}`,
+		"Object.spec":        `"type":"object"`,
+		"Rule.maxLifetime":   `"type":"string"`,
+		"Problem.findings":   "Finding",
+	} {
+		owner, name, _ := strings.Cut(field, ".")
+		if got := string(schemas[owner].Properties[name]); !strings.Contains(got, want) {
+			t.Errorf("%s is %s, want %s in it", field, got, want)
+		}
+	}
+	for _, p := range registry.All() {
+		table := schemas["Options_"+strings.ReplaceAll(p.Info().Name, "-", "_")]
+		for _, o := range p.Options() {
+			if _, listed := table.Properties[o.Name]; listed == (o.Access == provider.PlatformOnly) {
+				t.Errorf("%s's option %s: listed is %t", p.Info().Name, o.Name, listed)
+			}
+		}
+	}
+	for _, noise := range []string{"$schema", "octet-stream"} {
+		if strings.Contains(string(body), noise) {
+			t.Errorf("the document mentions %s", noise)
+		}
+	}
+}
+
+func TestEveryRefusalIsAProblemDocument(t *testing.T) {
+	t.Parallel()
+	for _, tc := range []struct {
+		method, path  string
+		status        int
+		header, value string
+	}{
+		{http.MethodGet, "/endpionts", http.StatusNotFound, "Allow", ""},
+		{http.MethodPatch, "/endpoints/1", http.StatusMethodNotAllowed, "Allow", "GET, PUT, DELETE"},
+		{http.MethodPost, "/endpoints", http.StatusUnauthorized, "WWW-Authenticate", `Bearer realm="portico"`},
+	} {
+		w := serve(t, tc.method, tc.path)
+		if w.Code != tc.status || w.Header().Get("Content-Type") != "application/problem+json" || w.Header().Get(tc.header) != tc.value {
+			t.Errorf("%s %s: %d %v %s", tc.method, tc.path, w.Code, w.Header(), w.Body)
+		}
+	}
+}

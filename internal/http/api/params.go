@@ -1,0 +1,105 @@
+package api
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/policy"
+	"github.com/portico-portal/portico/internal/service"
+)
+
+// The parameters that several operations share. Huma reads only exported embedded types.
+type (
+	// ByID names the thing that a route is about.
+	ByID struct {
+		ID string `path:"id"`
+	}
+
+	// Paged asks for one page of a list.
+	Paged struct {
+		Cursor string `query:"cursor" doc:"The previous page's next."`
+		Limit  int    `query:"limit" minimum:"0" doc:"The most items to return: 50 by default, and never more than 500."`
+	}
+
+	// Repeatable makes a call safe to send again.
+	Repeatable struct {
+		IdempotencyKey string `header:"Idempotency-Key" maxLength:"255" doc:"Any unique text. A repeat of the call with the same key does nothing more."`
+	}
+
+	// Conditional is a write to an endpoint that may have changed since the caller read it.
+	Conditional struct {
+		ByID
+		Repeatable
+		IfMatch string `header:"If-Match" doc:"The ETag that you read. If the endpoint has changed since, the answer is 412."`
+	}
+
+	// Replacing is a write that may replace a load balancer.
+	Replacing struct {
+		Conditional
+		AcknowledgeReplace bool `query:"acknowledgeReplace" doc:"Accept an outage and a new address, if the change causes them."`
+	}
+)
+
+func (p Paged) paging() service.Paging { return service.Paging{Cursor: p.Cursor, Limit: p.Limit} }
+
+func (c Conditional) terms() service.Terms {
+	return service.Terms{IdempotencyKey: c.IdempotencyKey, IfVersion: versionOf(c.IfMatch)}
+}
+
+func (r Replacing) terms() service.Terms {
+	t := r.Conditional.terms()
+	t.AcknowledgeReplace = r.AcknowledgeReplace
+	return t
+}
+
+func etag(e endpoint.Endpoint) string { return `"` + strconv.FormatInt(e.Version, 10) + `"` }
+
+// versionOf reads If-Match. No condition is 0, and tags that the portal never issued give a version that nothing has.
+// Versions only grow, so of several tags only the highest can be current. A weak tag counts, because proxies that
+// compress a response weaken its ETag.
+func versionOf(ifMatch string) int64 {
+	if ifMatch = strings.TrimSpace(ifMatch); ifMatch == "" || ifMatch == "*" {
+		return 0
+	}
+	version := int64(-1)
+	for tag := range strings.SplitSeq(ifMatch, ",") {
+		tag = strings.Trim(strings.TrimPrefix(strings.TrimSpace(tag), "W/"), `"`)
+		if n, err := strconv.ParseInt(tag, 10, 64); err == nil && n > 0 {
+			version = max(version, n)
+		}
+	}
+	return version
+}
+
+// duration reads a field such as "12h" or "30d". Empty is 0.
+func duration(field, text string) (time.Duration, error) {
+	if text == "" {
+		return 0, nil
+	}
+	d, err := policy.ParseDuration(text)
+	if err != nil {
+		return 0, endpoint.ErrInvalid.With(endpoint.Errorf("invalid-value", field, "%v.", err).WithFix("Write a number with s, m, h or d."))
+	}
+	return d.Std(), nil
+}
+
+// orZero reads an optional body.
+func orZero[T any](body *T) (value T) {
+	if body != nil {
+		value = *body
+	}
+	return value
+}
+
+// typed converts the values of a list parameter, which huma reads only as strings.
+func typed[T ~string](values []string) []T {
+	var out []T
+	for _, v := range values {
+		if v != "" {
+			out = append(out, T(v))
+		}
+	}
+	return out
+}

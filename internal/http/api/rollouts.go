@@ -1,0 +1,42 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/service"
+)
+
+func (a *routes) addRollouts() {
+	answer(a, operation(tagPlatform, "listOutdated", "GET /outdated", "List the endpoints that today's classes would render otherwise"),
+		func(ctx context.Context, actor endpoint.Actor, _ *struct{}) (endpoint.Page[endpoint.RolloutItem], error) {
+			return whole(a.Service.Outdated(ctx, actor))
+		})
+
+	answer(a, operation(tagPlatform, "listRollouts", "GET /rollouts", "List roll-outs, newest first"),
+		func(ctx context.Context, actor endpoint.Actor, in *Paged) (endpoint.Page[endpoint.Rollout], error) {
+			return a.Service.Rollouts(ctx, actor, in.paging())
+		})
+
+	propose := operation(tagPlatform, "proposeRollout", "POST /rollouts", "Propose to re-render outdated endpoints as one batch")
+	propose.DefaultStatus = http.StatusCreated
+	answer(a, propose, func(ctx context.Context, actor endpoint.Actor, in *struct{ Body service.RolloutProposal }) (endpoint.Rollout, error) {
+		return a.Service.ProposeRollout(ctx, actor, in.Body)
+	})
+
+	for _, step := range []struct {
+		id, route, summary string
+		do                 func(context.Context, endpoint.Actor, string) (endpoint.Rollout, error)
+	}{
+		{"getRollout", "GET /rollouts/{id}", "Read a roll-out with its items", a.Service.Rollout},
+		{"approveRollout", "POST /rollouts/{id}/approve", "Start a roll-out that someone else proposed", a.Service.ApproveRollout},
+		{"resumeRollout", "POST /rollouts/{id}/resume", "Continue a halted roll-out", a.Service.ResumeRollout},
+		{"cancelRollout", "POST /rollouts/{id}/cancel", "Stop a roll-out for good", a.Service.CancelRollout},
+	} {
+		answer(a, operation(tagPlatform, step.id, step.route, step.summary),
+			func(ctx context.Context, actor endpoint.Actor, in *ByID) (endpoint.Rollout, error) {
+				return step.do(ctx, actor, in.ID)
+			})
+	}
+}

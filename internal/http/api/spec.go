@@ -1,0 +1,40 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/http/problem"
+	"github.com/portico-portal/portico/internal/manifest"
+)
+
+// SpecBody is a body that holds one spec. It goes through the same reader as a file does, and not through huma's,
+// so that it is as forgiving and its mistakes get the same findings.
+type SpecBody struct {
+	RawBody []byte
+}
+
+// takingSpec documents an operation's SpecBody.
+func (a *routes) takingSpec(op huma.Operation) huma.Operation {
+	op.RequestBody = &huma.RequestBody{Required: true, Content: content[endpoint.Spec](a, "application/json", "application/yaml")}
+	op.SkipValidateBody = true
+	return op
+}
+
+func (b SpecBody) spec() (endpoint.Spec, error) {
+	docs, findings := manifest.ReadSpecs(manifest.File{Data: b.RawBody})
+	switch {
+	case findings.Has(manifest.CodeSyntax):
+		malformed := problem.New(http.StatusBadRequest, endpoint.ErrInvalid.With(findings...).Error())
+		malformed.Findings = findings
+		return endpoint.Spec{}, malformed
+	case len(findings) > 0:
+		return endpoint.Spec{}, endpoint.ErrInvalid.With(findings...)
+	case len(docs) > 1:
+		return endpoint.Spec{}, endpoint.ErrInvalid.With(endpoint.Errorf(manifest.CodeNotASpec, "", "The body holds %d specs, and this call takes one.", len(docs)).
+			WithFix("Send each in a call of its own, or use portal apply."))
+	}
+	return docs[0].Spec, nil
+}
