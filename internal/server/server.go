@@ -14,8 +14,10 @@ import (
 
 	"github.com/portico-portal/portico/internal/config"
 	"github.com/portico-portal/portico/internal/http/router"
+	"github.com/portico-portal/portico/internal/jobs"
 	"github.com/portico-portal/portico/internal/k8s"
 	"github.com/portico-portal/portico/internal/metrics"
+	"github.com/portico-portal/portico/internal/service"
 	"github.com/portico-portal/portico/internal/store"
 )
 
@@ -46,6 +48,7 @@ type replica struct {
 	config   *config.Source
 	store    *store.Store
 	clusters *k8s.Pool
+	service  *service.Service
 	registry *prometheus.Registry
 	log      *slog.Logger
 }
@@ -74,6 +77,7 @@ func Run(ctx context.Context, o Options) error {
 	r := &replica{config: config.NewSource(c), store: db, log: cmp.Or(o.Log, slog.Default())}
 	r.registry, r.clusters = metrics.NewRegistry(r.config), k8s.NewPool(r.config, r.log)
 	defer r.clusters.Close()
+	r.service = service.New(service.Deps{Config: r.config, Store: r.store, Clusters: r.clusters, Log: r.log, Metrics: r.registry})
 
 	tasks, err := r.tasks(o)
 	if err != nil {
@@ -99,6 +103,12 @@ func (r *replica) tasks(o Options) ([]task, error) {
 		if err := r.addWeb(&front); err != nil {
 			return nil, err
 		}
+		tasks = append(tasks, r.service.Run)
+	}
+	if slices.Contains(o.Roles, Worker) {
+		tasks = append(tasks, func(ctx context.Context) error {
+			return jobs.Run(ctx, jobs.Deps{Config: r.config, Store: r.store, Service: r.service, Log: r.log})
+		})
 	}
 	if c.MetricsListen != "" {
 		tasks = append(tasks, site{key: "metricsListen", address: c.MetricsListen, handler: metrics.Handler(r.registry), log: r.log}.serve)

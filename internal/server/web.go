@@ -2,6 +2,7 @@ package server
 
 import (
 	"github.com/portico-portal/portico/internal/auth"
+	"github.com/portico-portal/portico/internal/http/api"
 	"github.com/portico-portal/portico/internal/http/router"
 	"github.com/portico-portal/portico/internal/http/sse"
 	"github.com/portico-portal/portico/internal/metrics"
@@ -20,6 +21,7 @@ func (r *replica) addWeb(front *site) error {
 	if err != nil {
 		return err
 	}
+	api.Mount(mux, api.Deps{Service: r.service, Auth: manager, Streams: streams})
 	front.handler, front.stopping, front.stopped = mux, streams.Shutdown, manager.Close
 	return nil
 }
