@@ -1,5 +1,10 @@
 package idp
 
+import (
+	"maps"
+	"slices"
+)
+
 // Claims is the payload of an ID token or a UserInfo reply.
 type Claims map[string]any
 
@@ -51,4 +56,11 @@ func (p *Provider) Refreshes() int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.refreshes
+}
+
+// RefreshTokens returns those that are valid, for checking that they leak nowhere.
+func (p *Provider) RefreshTokens() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Collect(maps.Keys(p.state.RefreshTokens))
 }

@@ -1,0 +1,144 @@
+// Package authtest runs the portal's front door for tests: the real router and auth.Manager on real Postgres, with
+// the sandbox's identity provider, and a few routes that show who is calling.
+package authtest
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"testing"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/portico-portal/portico/internal/auth"
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/http/caller"
+	"github.com/portico-portal/portico/internal/http/problem"
+	"github.com/portico-portal/portico/internal/http/router"
+	"github.com/portico-portal/portico/internal/http/sse"
+	"github.com/portico-portal/portico/internal/metrics"
+	"github.com/portico-portal/portico/internal/sandbox/idp"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+	"github.com/portico-portal/portico/internal/store"
+)
+
+// Portal is a front door with its own database and identity provider. Beside its real routes it has /whoami, which
+// reads the body and answers with the actor, and /stream.
+type Portal struct {
+	URL    string
+	IDP    *idp.Provider
+	Config *config.Source
+	Store  *store.Store
+	Auth   *auth.Manager
+	Router *chi.Mux
+	log    logBuffer
+}
+
+const settings = `
+url: http://%s
+database: {url: %q, maxConnections: 4}
+oidc: {issuer: %q, clientId: %s, clientSecret: %s}
+platform: {groups: [platform]}
+teams:
+  - {name: shop, groups: [shop]}
+  - {name: blog, groups: [blog], emails: [guest@example.com]}
+`
+
+// Start runs a portal until the test ends.
+func Start(t *testing.T) *Portal {
+	t.Helper()
+	provider, err := idp.Start(t.TempDir())
+	sandboxtest.Check(t, err)
+	t.Cleanup(func() { sandboxtest.Check(t, provider.Close()) })
+	server := httptest.NewUnstartedServer(nil)
+	c, err := config.Parse(fmt.Appendf(nil, settings, server.Listener.Addr(), sandboxtest.Postgres(t), provider.Issuer(), idp.ClientID, provider.ClientSecret()), "")
+	sandboxtest.Check(t, err)
+	p := &Portal{URL: c.URL, IDP: provider, Config: config.NewSource(c)}
+	p.Store, err = store.Open(t.Context(), c.Database)
+	sandboxtest.Check(t, err)
+	t.Cleanup(p.Store.Close)
+	sandboxtest.Check(t, p.Store.Migrate(t.Context()))
+	p.Auth = p.Replica(t)
+
+	streams := sse.New(p.Config)
+	p.Router, err = router.New(router.Deps{
+		Config: p.Config, Auth: p.Auth, Log: p.logger(), Metrics: metrics.NewHTTP(prometheus.NewRegistry(), streams.Count), Ready: p.Store.Ping,
+	})
+	sandboxtest.Check(t, err)
+	p.Router.HandleFunc("/whoami", whoami)
+	p.Router.Get("/stream", func(w http.ResponseWriter, r *http.Request) {
+		stream, err := streams.Open(w, r)
+		if err != nil {
+			problem.Write(w, r, err)
+			return
+		}
+		defer stream.Close()
+		if stream.Start() == nil {
+			<-stream.Context().Done()
+		}
+	})
+	server.Config.Handler = p.Router
+	server.Start()
+	t.Cleanup(func() {
+		streams.Shutdown()
+		server.Close()
+	})
+	return p
+}
+
+func whoami(w http.ResponseWriter, r *http.Request) {
+	actor, err := caller.Require(r.Context())
+	if err == nil {
+		_, err = io.Copy(io.Discard, r.Body)
+	}
+	if err == nil {
+		err = json.NewEncoder(w).Encode(actor)
+	}
+	if err != nil {
+		problem.Write(w, r, err)
+	}
+}
+
+// Replica returns another Manager on the same database, made from the configuration as it is now.
+func (p *Portal) Replica(t *testing.T) *auth.Manager {
+	t.Helper()
+	manager, err := auth.New(p.Config, p.Store, p.logger())
+	sandboxtest.Check(t, err)
+	t.Cleanup(manager.Close)
+	return manager
+}
+
+// Configure puts an edited copy of the configuration in force. The copy is shallow.
+func (p *Portal) Configure(edit func(*config.Config)) {
+	c := *p.Config.Current()
+	edit(&c)
+	p.Config.Set(&c)
+}
+
+// Log returns all that has been logged.
+func (p *Portal) Log() string {
+	p.log.Lock()
+	defer p.log.Unlock()
+	return p.log.text.String()
+}
+
+func (p *Portal) logger() *slog.Logger {
+	return slog.New(slog.NewJSONHandler(&p.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
+}
+
+type logBuffer struct {
+	sync.Mutex
+	text bytes.Buffer
+}
+
+func (b *logBuffer) Write(line []byte) (int, error) {
+	b.Lock()
+	defer b.Unlock()
+	return b.text.Write(line)
+}

@@ -1,0 +1,45 @@
+package auth_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/portico-portal/portico/internal/auth"
+	"github.com/portico-portal/portico/internal/auth/authtest"
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+	"github.com/portico-portal/portico/internal/store"
+)
+
+func TestMain(m *testing.M) { sandboxtest.Main(m) }
+
+var check = sandboxtest.Check
+
+func expect[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+// refreshAlways makes every request find its user's groups due for confirmation.
+func refreshAlways(c *config.Config) { c.Access.RefreshAfter = config.Duration(time.Nanosecond) }
+
+func createToken(t *testing.T, p *authtest.Portal, creator *authtest.Visitor, r auth.TokenRequest) (auth.NewToken, *authtest.Visitor) {
+	t.Helper()
+	token, err := p.Auth.CreateToken(t.Context(), creator.Actor(), r)
+	check(t, err)
+	return token, p.Bearer(t, token.Secret)
+}
+
+// audited returns the audit entries whose action starts with a prefix, newest first.
+func audited(t *testing.T, p *authtest.Portal, prefix string) []endpoint.AuditEntry {
+	t.Helper()
+	page, err := p.Store.AuditLog(t.Context(), store.Scope{All: true}, store.AuditFilter{Action: prefix})
+	check(t, err)
+	return page.Items
+}

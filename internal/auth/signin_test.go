@@ -1,0 +1,194 @@
+package auth_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/portico-portal/portico/internal/auth"
+	"github.com/portico-portal/portico/internal/auth/authtest"
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/sandbox/idp"
+)
+
+func set(name string, value any) func(idp.Claims) { return func(c idp.Claims) { c[name] = value } }
+
+func without(name string) func(idp.Claims) { return func(c idp.Claims) { delete(c, name) } }
+
+func TestSignInGivesTheTeamsOfTheGroupsUntilSignOut(t *testing.T) {
+	t.Parallel()
+	p := authtest.Start(t)
+	v := p.SignedIn(t, "platform-1")
+	actor := v.Actor()
+	expect(t, "name", actor.Name, "platform-1@example.com")
+	expect(t, "teams", actor.Teams, []string{"shop"})
+	expect(t, "platform", actor.Platform, true)
+	expect(t, "the id at a second sign-in", p.SignedIn(t, "platform-1").Actor().UserID, actor.UserID)
+
+	kept := v.Cookies()[0].String()
+	v.Post("/auth/logout", nil).Expect(t, http.StatusSeeOther, "")
+	expect(t, "cookies after sign-out", len(v.Cookies()), 0)
+	v.Do(http.MethodGet, "/whoami", http.Header{"Cookie": {kept}}, nil).Expect(t, http.StatusUnauthorized, "session has ended")
+	expect(t, "audited sign-ins and sign-outs", len(audited(t, p, "user.signed_")), 3)
+}
+
+func TestFaultyIDTokensAreRefused(t *testing.T) {
+	t.Parallel()
+	p := authtest.Start(t)
+	for name, behaviour := range map[string]idp.Behaviour{
+		"another issuer":           {EditIDToken: set("iss", "https://other.example.com")},
+		"another audience":         {EditIDToken: set("aud", "other")},
+		"issued to another client": {EditIDToken: func(c idp.Claims) { c["aud"], c["azp"] = []string{idp.ClientID, "other"}, "other" }},
+		"another nonce":            {EditIDToken: set("nonce", "other")},
+		"no nonce":                 {EditIDToken: without("nonce")},
+		"expired":                  {EditIDToken: set("exp", time.Now().Add(-time.Minute).Unix())},
+		"no expiry":                {EditIDToken: without("exp")},
+		"not yet valid":            {EditIDToken: set("nbf", time.Now().Add(time.Hour).Unix())},
+		"no subject":               {EditIDToken: without("sub")},
+		"unsigned":                 {Forgery: idp.Unsigned},
+		"signed with HS256":        {Forgery: idp.SharedSecret},
+		"signed by an unknown key": {Forgery: idp.UnknownKey},
+		"UserInfo of someone else": {EditIDToken: without("groups"), EditUserInfo: set("sub", "platform-1")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p.IDP.Behave(behaviour)
+			v := p.Anonymous(t)
+			v.Get(v.Authorize("shop-dev", "/")).Expect(t, http.StatusUnauthorized, "could not be verified")
+			v.ExpectRefused("not signed in")
+		})
+	}
+	if log := p.Log(); strings.Contains(log, "token endpoint") {
+		t.Errorf("a case failed before its ID token was looked at:\n%s", log)
+	}
+}
+
+func TestOnlyTheBrowserThatBeganASignInCanFinishIt(t *testing.T) {
+	t.Parallel()
+	p := authtest.Start(t)
+	v, other := p.Anonymous(t), p.Anonymous(t)
+	first, second := v.Authorize("shop-dev", "/one"), v.Authorize("shop-dev", "/two")
+	other.Get(first).Expect(t, http.StatusUnauthorized, "another browser")
+
+	// The other browser's own state, with this one's code, fails on PKCE.
+	mixed, err := url.Parse(other.Authorize("blog-dev", "/"))
+	check(t, err)
+	borrowed, err := url.Parse(v.Authorize("shop-dev", "/"))
+	check(t, err)
+	mixed.RawQuery = url.Values{"state": {mixed.Query().Get("state")}, "code": {borrowed.Query().Get("code")}}.Encode()
+	other.Get(mixed.String()).Expect(t, http.StatusUnauthorized, "could not be verified")
+
+	expect(t, "the second tab's page", v.Get(second).Location(), p.URL+"/two")
+	expect(t, "the first tab's page", v.Get(first).Location(), p.URL+"/one")
+	v.Get(first).Expect(t, http.StatusUnauthorized, "Sign in again")
+	v.Get(v.Authorize("nobody", "/")).Expect(t, http.StatusUnauthorized, "access_denied")
+}
+
+func TestSignInReturnsOnlyToThePortal(t *testing.T) {
+	t.Parallel()
+	p := authtest.Start(t)
+	for next, want := range map[string]string{
+		"/endpoints?team=shop&q=a%20b": "/endpoints?team=shop&q=a%20b",
+		"https://other.example.com":    "/", "//other.example.com": "/", `/\other.example.com`: "/", "/\t/other.example.com": "/",
+		"@other.example.com": "/", ".other.example.com": "/", "javascript:void(0)": "/", "": "/", "/" + strings.Repeat("a", 5000): "/",
+	} {
+		v := p.Anonymous(t)
+		expect(t, fmt.Sprintf("the page after %.40q", next), v.Get(v.Authorize("shop-dev", next)).Location(), p.URL+want)
+	}
+}
+
+func TestProfileShowsWhereGroupsCameFromAndExplainsTheirAbsence(t *testing.T) {
+	t.Parallel()
+	p := authtest.Start(t)
+	p.IDP.SetUser(idp.User{Name: "loner"})
+	p.IDP.SetUser(idp.User{Name: "outsider", Groups: []string{"sales"}})
+	overage := func(c idp.Claims) {
+		delete(c, "groups")
+		c["_claim_names"] = idp.Claims{"groups": "src1"}
+	}
+	for _, c := range []struct {
+		name, user string
+		behaviour  idp.Behaviour
+		source     auth.GroupsSource
+		teams      []string
+		note       string
+	}{
+		{"in the ID token", "shop-dev", idp.Behaviour{EditUserInfo: set("groups", "blog")}, auth.FromIDToken, []string{"shop"}, ""},
+		{"only in UserInfo", "shop-dev", idp.Behaviour{EditIDToken: without("groups")}, auth.FromUserInfo, []string{"shop"}, ""},
+		{"nowhere", "shop-dev", idp.Behaviour{EditIDToken: without("groups"), EditUserInfo: without("groups")}, auth.Absent, nil, `no "groups" claim`},
+		{"Entra's overage", "shop-dev", idp.Behaviour{EditIDToken: overage}, auth.Overage, nil, "overage"},
+		{"empty", "loner", idp.Behaviour{}, auth.FromIDToken, nil, "empty"},
+		{"of no team", "outsider", idp.Behaviour{}, auth.FromIDToken, nil, "None of your groups"},
+		{"no refresh token", "blog-dev", idp.Behaviour{NoRefresh: true}, auth.FromIDToken, []string{"blog"}, "no refresh token"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			p.IDP.Behave(c.behaviour)
+			profile, err := p.Auth.Profile(t.Context(), p.SignedIn(t, c.user).Actor())
+			check(t, err)
+			expect(t, "source", profile.GroupsSource, c.source)
+			expect(t, "teams", profile.Teams, c.teams)
+			if notes := strings.Join(profile.Notes, "\n"); !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
+				t.Errorf("the notes are %q, want %q", notes, c.note)
+			}
+		})
+	}
+}
+
+func TestOnlyAVerifiedAddressGivesATeam(t *testing.T) {
+	t.Parallel()
+	p := authtest.Start(t)
+	p.IDP.SetUser(idp.User{Name: "guest", Unverified: true})
+	unverified := p.SignedIn(t, "guest").Actor()
+	expect(t, "teams", unverified.Teams, nil)
+	expect(t, "name", unverified.Name, "guest")
+
+	p.IDP.SetUser(idp.User{Name: "guest"})
+	verified := p.SignedIn(t, "guest").Actor()
+	expect(t, "teams once verified", verified.Teams, []string{"blog"})
+
+	p.IDP.Behave(idp.Behaviour{EditIDToken: set("email", "guest@example.com")})
+	if p.SignedIn(t, "shop-dev").Actor().UserID == verified.UserID {
+		t.Error("two subjects with one address became one user")
+	}
+}
+
+func TestASessionExpires(t *testing.T) {
+	t.Parallel()
+	p := authtest.Start(t)
+	p.Configure(func(c *config.Config) { c.Access.SessionLifetime = config.Duration(time.Nanosecond) })
+	p.SignedIn(t, "shop-dev").ExpectRefused("session has ended")
+}
+
+func TestNoSecretIsStoredOrLoggedInTheClear(t *testing.T) {
+	t.Parallel()
+	p := authtest.Start(t)
+	v := p.Anonymous(t)
+	callback, err := url.Parse(v.Authorize("shop-dev", "/"))
+	check(t, err)
+	v.Get(callback.String())
+	token, bearer := createToken(t, p, v, auth.TokenRequest{Name: "laptop"})
+	bearer.Actor()
+	session := v.Cookies()[0]
+	p.Bearer(t, session.Value).ExpectRefused("does not know")
+	p.Anonymous(t).Do(http.MethodGet, "/whoami", http.Header{"Cookie": {session.Name + "=" + token.Secret}}, nil).Expect(t, http.StatusUnauthorized, "")
+
+	conn, err := pgx.Connect(t.Context(), p.Config.Current().Database.URL.Reveal())
+	check(t, err)
+	defer conn.Close(t.Context())
+	var stored string
+	check(t, conn.QueryRow(t.Context(), `SELECT concat(
+		(SELECT string_agg(c::text || encode(hash, 'escape'), '') FROM credentials c),
+		(SELECT string_agg(u::text || encode(refresh_token, 'escape'), '') FROM users u),
+		(SELECT string_agg(a::text, '') FROM audit a))`).Scan(&stored))
+	refreshTokens := p.IDP.RefreshTokens()
+	expect(t, "refresh tokens issued", len(refreshTokens), 1)
+	for _, secret := range append(refreshTokens, token.Secret, session.Value, callback.Query().Get("code"), p.IDP.ClientSecret()) {
+		if strings.Contains(stored+p.Log(), secret) {
+			t.Errorf("%s is in the database or the log", secret)
+		}
+	}
+}
