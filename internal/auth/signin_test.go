@@ -109,6 +109,7 @@ func TestProfileShowsWhereGroupsCameFromAndExplainsTheirAbsence(t *testing.T) {
 	overage := func(c idp.Claims) {
 		delete(c, "groups")
 		c["_claim_names"] = idp.Claims{"groups": "src1"}
+		c["_claim_sources"] = idp.Claims{"src1": idp.Claims{"endpoint": p.IDP.Issuer() + "/getMemberObjects"}}
 	}
 	for _, c := range []struct {
 		name, user string
