@@ -104,7 +104,7 @@ var failures = awsfailures.With([]provider.Failure{
 		Fix:   "Give a certificate and listen on HTTPS only, or set the backend protocol version to HTTP1.",
 	},
 	{
-		Code: "alb-waf", Owner: endpoint.OwnerPlatform, Option: "wafAclArn",
+		Code: "alb-waf", Owner: endpoint.OwnerPlatform, Option: "wafACL",
 		Match: []string{
 			"WAFNonexistentItemException", "WAFInvalidParameterException", "WAFUnavailableEntityException",
 			"couldn't find WAFv2 WebACL",

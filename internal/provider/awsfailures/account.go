@@ -45,7 +45,7 @@ var account = []provider.Failure{
 			"access logs off.",
 	},
 	{
-		Code: "aws-log-bucket-missing", Owner: endpoint.OwnerPlatform, Option: "accessLogsBucket",
+		Code: "aws-log-bucket-missing", Owner: endpoint.OwnerPlatform, Option: "accessLogBucket",
 		Match: []string{
 			"S3Bucket: … does not exist", "S3Bucket … same region", "S3 bucket … same region",
 			"access_logs.s3.bucket … cannot be empty",

@@ -117,7 +117,7 @@ var network = []provider.Failure{
 		Fix:   "Wait for the old load balancer to go, or disassociate and release the address from it, or use another allocation.",
 	},
 	{
-		Code: "aws-elastic-ip-not-found", Owner: endpoint.OwnerPlatform, Option: "eipAllocations",
+		Code: "aws-elastic-ip-not-found", Owner: endpoint.OwnerPlatform, Option: "elasticIPs",
 		Match: []string{"AllocationIdNotFound", "InvalidAllocationID", "allocation ID … is not valid"},
 		Cause: "An Elastic IP (EIP) allocation does not exist in this account and region.",
 		Fix:   "Give allocation IDs (eipalloc-...), not addresses, from the cluster's region.",

@@ -33,7 +33,7 @@ var settings = []provider.Failure{
 		Fix:   "Finish its validation in ACM, or use an issued RSA 2048 certificate for a fully-qualified domain name in the cluster's region.",
 	},
 	{
-		Code: "aws-tls-policy", Owner: endpoint.OwnerPlatform, Option: "sslPolicy",
+		Code: "aws-tls-policy", Owner: endpoint.OwnerPlatform, Option: "tlsPolicy",
 		Match: []string{"SSLPolicyNotFound", "SSL policy … not found"},
 		Cause: "AWS has no TLS security policy of that name for this kind of load balancer.",
 		Fix:   "Use a listed SSL policy, such as ELBSecurityPolicy-TLS13-1-2-2021-06.",

@@ -1,0 +1,63 @@
+package diagnose_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/portico-portal/portico/internal/diagnose"
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+func TestDrift(t *testing.T) {
+	t.Parallel()
+	const (
+		prefix   = "service.beta.kubernetes.io/aws-load-balancer-"
+		approved = `{"type":"LoadBalancer","selector":{"app":"web"},"ports":[{"port":80,"protocol":"TCP"},{"port":53,"protocol":"UDP"}]}`
+		head     = `{"type":"LoadBalancer","selector":{"app":"web"},`
+		ports    = `"ports":[{"port":80,"protocol":"TCP"},{"port":53,"protocol":"UDP"}]}`
+	)
+	scheme := map[string]string{prefix + "scheme": "internal"}
+	for name, c := range map[string]struct {
+		spec        string
+		annotations map[string]string
+		want        []string
+	}{
+		"what the server fills in": {
+			head + `"clusterIP":"10.0.0.1","sessionAffinity":"None","externalTrafficPolicy":"Cluster",
+			"ports":[{"port":53,"protocol":"UDP","targetPort":53,"nodePort":30001},{"port":80,"protocol":"TCP"}]}`, scheme, nil,
+		},
+		"a stranger's annotation": {approved, map[string]string{prefix + "scheme": "internal", "example.org/note": "hi"}, nil},
+		"an edited annotation":    {approved, map[string]string{prefix + "scheme": "internet-facing"}, []string{"metadata.annotations[" + prefix + "scheme]"}},
+		"a removed annotation":    {approved, nil, []string{"metadata.annotations[" + prefix + "scheme]"}},
+		"an added annotation":     {approved, map[string]string{prefix + "scheme": "internal", prefix + "subnets": "a"}, []string{"metadata.annotations[" + prefix + "subnets]"}},
+		"a changed default":       {head + `"externalTrafficPolicy":"Local",` + ports, scheme, []string{"spec.externalTrafficPolicy"}},
+		"an added field":          {head + `"externalIPs":["192.0.2.1"],` + ports, scheme, []string{"spec.externalIPs"}},
+		"an added selector key":   {`{"type":"LoadBalancer","selector":{"app":"web","v":"2"},` + ports, scheme, []string{"spec.selector.v"}},
+		"an added port":           {head + `"ports":[{"port":22,"protocol":"TCP"},{"port":80,"protocol":"TCP"},{"port":53,"protocol":"UDP"}]}`, scheme, []string{"spec.ports[2]"}},
+		"a removed port":          {head + `"ports":[{"port":80,"protocol":"TCP"}]}`, scheme, []string{"spec.ports[1]"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			want := endpoint.Object{Kind: "Service", Metadata: endpoint.Metadata{Name: "site", Annotations: scheme}, Spec: []byte(approved)}
+			live := endpoint.Live{Object: want, Managers: []string{"helm", "kubectl-edit", endpoint.FieldManager}}
+			live.Spec, live.Metadata.Annotations = []byte(c.spec), c.annotations
+			var fields []string
+			for _, d := range diagnose.Drift(endpoint.Plan{Objects: []endpoint.Object{want}, Class: endpoint.Class{Provider: "aws-nlb"}}, []endpoint.Live{live}) {
+				if fields = append(fields, d.Field); d.Manager != "kubectl-edit" || d.Want == d.Got {
+					t.Errorf("got %+v", d)
+				}
+			}
+			if !slices.Equal(fields, c.want) {
+				t.Errorf("got %v, want %v", fields, c.want)
+			}
+		})
+	}
+}
+
+func TestADeletedObjectIsDrift(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "traefik")
+	if got := diagnose.Drift(w.Plan, nil); len(got) != 1 || got[0].Field != "" || got[0].Object.Name != "site" {
+		t.Errorf("got %+v", got)
+	}
+}

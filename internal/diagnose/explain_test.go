@@ -1,0 +1,124 @@
+package diagnose_test
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/portico-portal/portico/internal/diagnose"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/registry"
+)
+
+func TestExplainKnowsMessagesInOldAndNewWording(t *testing.T) {
+	t.Parallel()
+	data, err := os.ReadFile("testdata/messages.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var cases []struct {
+		Source, Reason, Message, Code string
+		Owner                         endpoint.Owner
+		Says                          []string
+		Own                           bool
+	}
+	if err := yaml.UnmarshalStrict(data, &cases); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range cases {
+		sources := []string{c.Source, ""}
+		if c.Own {
+			sources = sources[:1]
+		}
+		for _, source := range sources {
+			d := diagnose.Explain(source, c.Reason, c.Message)
+			if d.Code != c.Code || d.Owner != c.Owner || d.Evidence != c.Message {
+				t.Errorf("from %q, %q\ngot %s for %s, want %s for %s", source, c.Message, d.Code, d.Owner, c.Code, c.Owner)
+			}
+			for _, word := range c.Says {
+				if !strings.Contains(d.Cause+" "+d.Fix, word) {
+					t.Errorf("%s does not mention %q: %s %s", d.Code, word, d.Cause, d.Fix)
+				}
+			}
+		}
+	}
+}
+
+func TestEveryFragmentLeadsToItsOwnFailure(t *testing.T) {
+	t.Parallel()
+	for _, source := range diagnose.Catalogue() {
+		for _, f := range source.Failures {
+			for _, fragment := range f.Match {
+				if got := diagnose.Explain(source.Name, "", strings.ReplaceAll(fragment, "…", "x")).Code; got != f.Code {
+					t.Errorf("%s: %q is shadowed by %s", f.Code, fragment, got)
+				}
+			}
+			for _, reason := range f.Reasons {
+				if got := diagnose.Explain(source.Name, reason, "").Code; got != f.Code {
+					t.Errorf("%s: the reason %s is shadowed by %s", f.Code, reason, got)
+				}
+			}
+		}
+	}
+}
+
+func TestFailuresAreCompleteAndCodesMeanOneThing(t *testing.T) {
+	t.Parallel()
+	kebab := regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
+	causes := map[string]string{}
+	for _, source := range diagnose.Catalogue() {
+		for _, f := range source.Failures {
+			if !kebab.MatchString(f.Code) || f.Cause == "" || f.Fix == "" || f.Owner == "" {
+				t.Errorf("incomplete failure: %+v", f)
+			}
+			if cause, seen := causes[f.Code]; seen && cause != f.Cause {
+				t.Errorf("%s has two causes", f.Code)
+			}
+			causes[f.Code] = f.Cause
+		}
+	}
+}
+
+func TestFailuresNameOptionsThatExist(t *testing.T) {
+	t.Parallel()
+	// A failure that providers share needs the option in one of them.
+	found := map[[2]string]bool{}
+	for _, p := range registry.All() {
+		for _, f := range p.Failures() {
+			names := []string{f.Option}
+			if f.Remedy != nil {
+				for name := range f.Remedy.Options {
+					names = append(names, name)
+				}
+			}
+			for _, name := range names {
+				key := [2]string{f.Code, name}
+				found[key] = found[key] || name == "" || slices.ContainsFunc(p.Options(), func(o provider.Option) bool { return o.Name == name })
+			}
+		}
+	}
+	for key, ok := range found {
+		if !ok {
+			t.Errorf("%s names the option %s, which its provider lacks", key[0], key[1])
+		}
+	}
+}
+
+func TestRedactHidesOnlyOtherNamespacesObjects(t *testing.T) {
+	t.Parallel()
+	for message, want := range map[string]string{
+		`path "/" is already defined in ingress blog/site`: `path "/" is already defined in ingress [another namespace]`,
+		`address also in use by shop/old,blog/feed`:        `address also in use by shop/old,[another namespace]`,
+		`due to ingress: blog/site: unable to find port`:   `due to ingress: [another namespace]: unable to find port`,
+		`ingress: shop/site: tag kubernetes.io/role/elb`:   `ingress: shop/site: tag kubernetes.io/role/elb`,
+	} {
+		if got := diagnose.Redact(message, "shop"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -1,0 +1,65 @@
+// Gendocs writes the reference of diagnosis codes to the file that its argument names.
+package main
+
+import (
+	_ "embed"
+	"fmt"
+	"log"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/diagnose"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/awsfailures"
+)
+
+//go:embed intro.md
+var intro string
+
+func main() {
+	var b strings.Builder
+	b.WriteString("<!-- Generated from the failure tables by go generate. Edit those, or internal/diagnose/gendocs/intro.md. -->\n\n" + intro)
+	sources := slices.Insert(slices.Clone(diagnose.Catalogue()), 0, diagnose.Source{Title: "All AWS load balancers", Failures: awsfailures.With(nil)})
+	written := map[string]bool{}
+	for _, source := range sources {
+		fmt.Fprintf(&b, "\n## %s\n\n| Code | Recognised by | Cause | Fix | Owner |\n|---|---|---|---|---|\n", source.Title)
+		for _, f := range source.Failures {
+			if !written[f.Code] {
+				written[f.Code] = true
+				fmt.Fprintf(&b, "| `%s` | %s | %s | %s | %s |\n", f.Code, signs(f), plain.Replace(f.Cause), plain.Replace(f.Fix), owner(f))
+			}
+		}
+	}
+	if err := os.WriteFile(os.Args[1], []byte(b.String()), 0o644); err != nil {
+		log.Fatal(err)
+	}
+}
+
+var plain = strings.NewReplacer("*", `\*`, "<", `\<`, "|", `\|`)
+
+// signs shows a failure's first few fragments, which are its usual wording.
+func signs(f provider.Failure) string {
+	all := slices.Concat(f.Match, f.Reasons)
+	if len(all) == 0 {
+		return "The checks"
+	}
+	all = all[:min(len(all), 3)]
+	for i, fragment := range all {
+		all[i] = "`" + strings.ReplaceAll(fragment, "`", "") + "`"
+	}
+	return strings.Join(all, "<br>")
+}
+
+func owner(f provider.Failure) string {
+	switch {
+	case f.Harmless:
+		return "harmless"
+	case f.Option != "":
+		return fmt.Sprintf("%s, or whoever set `%s`", f.Owner, f.Option)
+	case f.Grace > 0:
+		return fmt.Sprintf("%s, after %.0f min", f.Owner, f.Grace.Minutes())
+	default:
+		return string(f.Owner)
+	}
+}
