@@ -134,3 +134,22 @@ func TestProbesThatWouldProveNothingAreSkipped(t *testing.T) {
 		}
 	}
 }
+
+func TestTheProbeGoesWhereTheLoadBalancerListens(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		provider string
+		options  endpoint.Options
+		want     diagnose.ProbeTarget
+	}{
+		{"aws-alb", endpoint.Options{"listeners": endpoint.List("HTTP:8080", "HTTPS:8443")}, diagnose.ProbeTarget{Port: 8443, HTTP: true, TLS: true, Host: "shop.example.org", Path: "/"}},
+		{"ingress-nginx", endpoint.Options{"backendProtocol": endpoint.Text("GRPCS")}, diagnose.ProbeTarget{Port: 80}},
+		{"azure", nil, diagnose.ProbeTarget{Port: 8000}},
+	} {
+		w := newWorld(t, c.provider, probed, func(s *endpoint.Spec, _ *endpoint.Class) { s.Options = c.options })
+		c.want.Address = "192.0.2.7"
+		if got := *w.publish("ip", c.want.Address).is(provisioning, "").result.Probe; got != c.want {
+			t.Errorf("%s: got %+v, want %+v", c.provider, got, c.want)
+		}
+	}
+}

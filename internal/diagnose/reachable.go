@@ -6,6 +6,7 @@ import (
 	"net"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/portico-portal/portico/internal/endpoint"
 )
@@ -53,7 +54,7 @@ func (e *evaluation) addressless() bool {
 func (e *evaluation) httpTarget(address string) *ProbeTarget {
 	t := &ProbeTarget{Address: address, TLS: e.Plan.HTTPS}
 	plain := func(r endpoint.Route) bool { return r.GRPC == nil && len(r.Headers) == 0 }
-	if i := slices.IndexFunc(e.Spec.Routes, plain); i >= 0 && e.main.Kind != "GRPCRoute" {
+	if i := slices.IndexFunc(e.Spec.Routes, plain); i >= 0 && !e.speaksGRPC() {
 		route := e.Spec.Routes[i]
 		t.HTTP, t.Path = true, cmp.Or(route.Path, "/")
 		if hosts := e.Spec.HostsOf(route); len(hosts) > 0 {
@@ -64,6 +65,7 @@ func (e *evaluation) httpTarget(address string) *ProbeTarget {
 	if t.TLS {
 		protocol, port = "HTTPS", 443
 	}
+	port = cmp.Or(e.Plan.ListenPort, port)
 	if e.class.Gateway != nil {
 		if l, ok := e.listener(t.Host, protocol); ok {
 			t.TLS, port = l.Protocol == "HTTPS", int(l.Port)
@@ -73,6 +75,16 @@ func (e *evaluation) httpTarget(address string) *ProbeTarget {
 		t.Port = cmp.Or(e.class.Probe.TLSPort, port)
 	}
 	return t
+}
+
+// speaksGRPC reports whether the options make the backends gRPC servers, which a GET says nothing about.
+func (e *evaluation) speaksGRPC() bool {
+	for name, value := range e.traits.GRPCOptions {
+		if strings.HasPrefix(e.Plan.Options[name].String(), value.String()) {
+			return true
+		}
+	}
+	return false
 }
 
 // probed returns the latest result for the current target, or nil.

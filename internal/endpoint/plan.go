@@ -16,6 +16,8 @@ type Plan struct {
 	Restricted bool `json:"restricted,omitempty"`
 	// HTTPS is set when the endpoint's HTTP routes are served over TLS.
 	HTTPS bool `json:"https,omitempty"`
+	// ListenPort is the port of those routes, where the spec chose it.
+	ListenPort int `json:"listenPort,omitempty"`
 	// WantAddress is the literal address that was asked for. Any other one is a failure.
 	WantAddress string `json:"wantAddress,omitempty"`
 	// DNSName is a name that the cloud gives but never reports.

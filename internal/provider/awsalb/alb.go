@@ -3,6 +3,7 @@
 package awsalb
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -101,6 +102,7 @@ func (Provider) Render(in provider.Input) endpoint.Plan {
 	}
 	plan := kube.Ingress{Class: provider.IngressClassOf(in.Class), Annotations: annotations}.Plan(in, what)
 	plan.Dedicated, plan.HTTPS = !grouped(in.Options), ls.first(https) != ""
+	plan.ListenPort = int(endpoint.ParsePortRef(cmp.Or(ls.first(https), ls.first(http))).Number)
 	plan.Restricted = kube.Restricts(in.Options[kube.SourceRanges.Name]) || in.Has(aws.SecurityGroups.Name)
 	return plan
 }
