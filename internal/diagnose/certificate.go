@@ -57,8 +57,8 @@ func (e *evaluation) issued(certificate endpoint.Live) outcome {
 	}
 	for _, c := range suspects {
 		// False is also how cert-manager says "not yet", so an unknown message counts only with a reason that says so.
-		if c.Status == "False" && !c.outdated(&certificate) &&
-			(c.Reason == "Failed" || lookUp(sourceCertManager, c.Reason, c.Message).Code != endpoint.CodeUnknown) {
+		f := lookUp(sourceCertManager, c.Reason, c.Message)
+		if c.Status == "False" && !c.outdated(&certificate) && !f.Harmless && (c.Reason == "Failed" || f.Code != endpoint.CodeUnknown) {
 			return e.conditionFailed(sourceCertManager, c)
 		}
 	}

@@ -131,6 +131,12 @@ var certManagerFailures = []provider.Failure{
 		Fix:   "Give the endpoint a Secret name of its own, or delete the Secret so that it is issued again.",
 	},
 	{
+		Code: "certificate-pending", Owner: endpoint.OwnerPlatform, Harmless: true,
+		Match: []string{"Issuing certificate as Secret does not exist", "Waiting on certificate issuance from order"},
+		Cause: "This is normal while a certificate is being issued, and is no failure in itself.",
+		Fix:   "If it lasts, explain the status of the CertificateRequest and of its Challenge, where the cause is.",
+	},
+	{
 		Code: "cert-manager-webhook", Owner: endpoint.OwnerPlatform,
 		Match: []string{"failed calling webhook … cert-manager.io"},
 		Cause: "The API server cannot reach cert-manager's webhook, or does not trust its certificate.",

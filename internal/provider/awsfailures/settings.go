@@ -1,6 +1,8 @@
 package awsfailures
 
 import (
+	"time"
+
 	"github.com/portico-portal/portico/internal/endpoint"
 	"github.com/portico-portal/portico/internal/provider"
 )
@@ -89,6 +91,12 @@ var settings = []provider.Failure{
 		},
 		Cause: "The load balancer's name is longer than 32 characters, or already exists in the account and region.",
 		Fix:   "Remove the name so that the controller generates a unique one, or choose another of at most 32 characters.",
+	},
+	{
+		Code: "aws-target-group-in-use", Owner: endpoint.OwnerPlatform, Grace: 2 * time.Minute,
+		Match: []string{"TargetGroupAssociationLimit", "Target group … is currently in use by a listener"},
+		Cause: "A target group is still attached to a listener, or to another load balancer.",
+		Fix:   "Remove the listener or rule that uses it, which is often one made by hand or left by an earlier load balancer.",
 	},
 	{
 		Code: "aws-attribute", Owner: endpoint.OwnerTeam,

@@ -122,8 +122,9 @@ var failures = []provider.Failure{
 	{
 		Code: "azure-subnet-not-found", Owner: endpoint.OwnerTeam, Option: "subnet",
 		Match: []string{"failed to get subnet", "/subnets/ … was not found"},
-		Cause: "The subnet does not exist in the cluster's virtual network.",
-		Fix:   "Give the subnet's name, not its ID or range, in azure-load-balancer-internal-subnet.",
+		Cause: "The subnet does not exist in the cluster's virtual network, or the cluster identity cannot see it.",
+		Fix: "Give the subnet's name, not its ID or range, in azure-load-balancer-internal-subnet. If the name is right, " +
+			"the identity needs Network Contributor on the virtual network.",
 	},
 	{
 		Code: "azure-policy", Owner: endpoint.OwnerPlatform,

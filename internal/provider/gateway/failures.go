@@ -50,6 +50,7 @@ var failures = []provider.Failure{
 	{
 		Code: "gateway-listener-invalid", Owner: endpoint.OwnerPlatform,
 		Match: []string{
+			"NoReadyListeners", "InvalidListener",
 			"PortUnavailable", "ListenersNotValid", "InvalidRouteKinds", "HostnameConflict", "ProtocolConflict",
 			"UnsupportedProtocol … listener", "listener … UnsupportedProtocol", "no matching entryPoint for port",
 		},

@@ -36,7 +36,7 @@ var failures = []provider.Failure{
 	},
 	{
 		Code: "nginx-invalid-value", Owner: endpoint.OwnerTeam,
-		Match:   []string{"contains invalid value", "contains invalid word", "invalid value found", "AnnotationParsingFailed"},
+		Match:   []string{"contains invalid value", "contains invalid word", "invalid value found", "AnnotationParsingFailed", "nginx: [emerg]"},
 		Context: []string{"nginx", "AnnotationParsingFailed"},
 		Cause:   "ingress-nginx refuses the value of an annotation or a path: it fails validation or holds a blocked word.",
 		Fix:     "Correct the value that the message names. Timeouts are whole seconds with no unit, and sizes are digits with k, m or g.",
