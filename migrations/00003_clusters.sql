@@ -10,8 +10,13 @@ CREATE TABLE clusters (
     unreachable_since timestamptz,
     problem           text NOT NULL DEFAULT '',
     -- Objects with this installation's marks that the database does not know, as after a restore.
-    strays            jsonb NOT NULL DEFAULT '[]'
+    strays            jsonb NOT NULL DEFAULT '[]',
+    -- This makes the number a key, so that a status write's FOR KEY SHARE holds back a takeover but not a renewal.
+    UNIQUE (name, lease_number)
 );
+
+-- The revision at which the cluster was reported to be ahead of the database, or 0. A later one may overwrite it.
+ALTER TABLE endpoints ADD held_revision integer NOT NULL DEFAULT 0;
 
 -- The last discovery, so that a cluster's classes are known while it is down.
 CREATE TABLE cluster_facts (

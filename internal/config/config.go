@@ -171,6 +171,8 @@ type Worker struct {
 	Concurrency int `json:"concurrency,omitempty"`
 	// ProbeInterval is the time between probes of a ready endpoint.
 	ProbeInterval Duration `json:"probeInterval,omitempty"`
+	// Lease is how long a dead replica keeps its clusters: 2s to 10s. A short one is lost to a short pause of Postgres.
+	Lease Duration `json:"lease,omitempty"`
 }
 
 // Retention says how long history is kept. The audit log and revisions are kept for good.
@@ -194,7 +196,7 @@ func defaults() Config {
 		Currency:      "USD",
 		Notifications: Notifications{QuietPeriod: Duration(15 * time.Minute)},
 		Limits:        Limits{RequestsPerSecond: 100, Burst: 500, StreamsPerUser: 100, Streams: 10000},
-		Worker:        Worker{Concurrency: 8, ProbeInterval: Duration(30 * time.Second)},
+		Worker:        Worker{Concurrency: 8, ProbeInterval: Duration(30 * time.Second), Lease: Duration(8 * time.Second)},
 		Retention:     Retention{Events: Duration(30 * day), Deliveries: Duration(30 * day)},
 	}
 }

@@ -115,9 +115,9 @@ func (d *discovery) found(controller endpoint.Controller) {
 	d.facts.Controllers = append(d.facts.Controllers, controller)
 }
 
-// tolerate turns a refused list into a note.
+// tolerate turns a list that is refused, or broken by a conversion webhook, into a note.
 func (d *discovery) tolerate(kind Kind, err error) error {
-	if !unreadable(err) {
+	if !unreadable(err) && !apierrors.IsInternalError(err) {
 		return err
 	}
 	d.mu.Lock()

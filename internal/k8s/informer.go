@@ -19,8 +19,6 @@ type Watch[W, T any] struct {
 	Index func(T) []string
 	// Changed gets the old and the new value of each change, in order. It may be nil, and must not block.
 	Changed func(T)
-	// Settled is called whenever the informer has listed, or has failed to. It may be nil.
-	Settled func()
 }
 
 // Informer is a cache of reduced objects that client-go's reflector keeps current. It takes one reflector for
@@ -34,7 +32,7 @@ func Inform[W, T any, P object[W]](ctx context.Context, c *Client, w Watch[W, T]
 	informer := &Informer[T]{shards: map[string]*shard[T]{}}
 	ctx = logr.NewContext(ctx, logr.Discard()) // Failures show in State, and so in the cluster's health.
 	for _, q := range c.split(w.Query) {
-		s := newShard(w.Index, w.Changed, w.Settled)
+		s := newShard(w.Index, w.Changed)
 		informer.shards[q.Namespace] = s
 		go follow(ctx, &source[W, T, P]{client: c, query: q, reduce: w.Reduce}, s)
 	}
@@ -91,28 +89,26 @@ func (i *Informer[T]) State() (filled bool, err error) {
 	return filled, err
 }
 
-// Wait blocks until the first lists have ended, and returns the error of State.
-func (i *Informer[T]) Wait(ctx context.Context) error {
+// Settle blocks until the first lists have ended, well or badly, or ctx has.
+func (i *Informer[T]) Settle(ctx context.Context) {
 	for _, s := range i.shards {
 		select {
 		case <-s.tried:
 		case <-ctx.Done():
-			return ctx.Err()
 		}
 	}
-	_, err := i.State()
-	return err
 }
 
-// Get returns the value of one object.
-func (i *Informer[T]) Get(namespace, name string) (value T, found bool) {
-	if s := i.shard(namespace); s != nil {
-		s.mu.RLock()
-		defer s.mu.RUnlock()
-		e, ok := s.entries[key{namespace, name}]
-		return e.value, ok
+// Settled reports whether Settle would return at once.
+func (i *Informer[T]) Settled() bool {
+	for _, s := range i.shards {
+		select {
+		case <-s.tried:
+		default:
+			return false
+		}
 	}
-	return value, false
+	return true
 }
 
 // Lookup returns the values under an index key, in no order.

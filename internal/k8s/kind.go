@@ -1,6 +1,7 @@
 package k8s
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -64,6 +65,11 @@ func KindOf(ref endpoint.Ref) (Kind, error) {
 
 // ServedBy reports whether discovery found the kind.
 func (k Kind) ServedBy(facts endpoint.Facts) bool { return facts.Serves(k.APIVersion, k.Name) }
+
+// Compare orders kinds by name.
+func (k Kind) Compare(other Kind) int {
+	return cmp.Or(cmp.Compare(k.Name, other.Name), cmp.Compare(k.APIVersion, other.APIVersion))
+}
 
 func (k Kind) group() string {
 	group, _, named := strings.Cut(k.APIVersion, "/")

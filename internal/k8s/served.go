@@ -57,8 +57,9 @@ func (c *Client) served(ctx context.Context, hosts []string) ([]endpoint.ServedR
 	}
 	var served []endpoint.ServedRoute
 	for i, informer := range c.routes() {
-		if err := informer.Wait(ctx); err != nil && (i == 0 || !unreadable(err)) {
-			return nil, err
+		informer.Settle(ctx)
+		if _, err := informer.State(); ctx.Err() != nil || err != nil && (i == 0 || !unreadable(err)) {
+			return nil, cmp.Or(err, ctx.Err())
 		}
 		for _, host := range hosts {
 			for _, indexKey := range append(wildcardsOver(host), host, "under "+host) {

@@ -12,7 +12,6 @@ import (
 type shard[T any] struct {
 	index   func(T) []string
 	changed func(T)
-	settled func()
 	tried   chan struct{}
 	once    sync.Once
 
@@ -32,7 +31,7 @@ type entry[T any] struct {
 	value   T
 }
 
-func newShard[T any](index func(T) []string, changed func(T), settled func()) *shard[T] {
+func newShard[T any](index func(T) []string, changed func(T)) *shard[T] {
 	if index == nil {
 		index = func(T) []string { return nil }
 	}
@@ -40,7 +39,7 @@ func newShard[T any](index func(T) []string, changed func(T), settled func()) *s
 		changed = func(T) {}
 	}
 	return &shard[T]{
-		index: index, changed: changed, settled: settled, tried: make(chan struct{}),
+		index: index, changed: changed, tried: make(chan struct{}),
 		entries: map[key]entry[T]{}, indexed: map[string][]key{},
 	}
 }
@@ -160,7 +159,4 @@ func (s *shard[T]) fail(err error) {
 
 func (s *shard[T]) settle() {
 	s.once.Do(func() { close(s.tried) })
-	if s.settled != nil {
-		s.settled()
-	}
 }

@@ -22,6 +22,7 @@ func (c *Client) Surroundings(ctx context.Context, spec endpoint.Spec) (endpoint
 	names := spec.Services()
 	found := make([]*corev1.Service, len(names))
 
+	whole := ctx
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		around.NamespaceLabels, _, err = c.NamespaceLabels(ctx, spec.Namespace)
@@ -56,7 +57,15 @@ func (c *Client) Surroundings(ctx context.Context, spec endpoint.Spec) (endpoint
 		}
 	}
 	around.Services = withReady(around.Services, ready)
-	return around, nil
+	if len(around.Services) == len(names) {
+		return around, nil
+	}
+	// One page is enough for a message to offer some.
+	_, err := scan(whole, c, Query{Kind: Service, Namespace: spec.Namespace, Labels: unmarked}, func(s *typed[struct{}, struct{}]) bool {
+		around.ServiceNames = append(around.ServiceNames, s.Name)
+		return len(around.ServiceNames) < pageSize
+	})
+	return around, err
 }
 
 // quotas returns the lines that limit Services. Without the right to read them, the dry run still meets them.

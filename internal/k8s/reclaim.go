@@ -1,0 +1,200 @@
+package k8s
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// allocated names the fields of a Service that the cluster fills in and that carry its addresses. Whoever sent
+// one back in an update is listed as its manager, but it must outlive a takeover.
+var allocated = []string{"clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy", "healthCheckNodePort", "nodePort", "loadBalancerClass"}
+
+// mergePatch is a merge patch that holds only for one version of an object. A nil value removes its key.
+type mergePatch struct {
+	Metadata struct {
+		UID             string                      `json:"uid"`
+		ResourceVersion string                      `json:"resourceVersion"`
+		Labels          map[string]*string          `json:"labels,omitempty"`
+		Annotations     map[string]*string          `json:"annotations,omitempty"`
+		ManagedFields   []metav1.ManagedFieldsEntry `json:"managedFields,omitempty"`
+	} `json:"metadata"`
+	Spec map[string]json.RawMessage `json:"spec,omitempty"`
+}
+
+func (c *Client) merge(ctx context.Context, live endpoint.Live, p mergePatch) (*endpoint.Live, error) {
+	p.Metadata.UID, p.Metadata.ResourceVersion = live.UID, live.ResourceVersion
+	body, err := json.Marshal(p)
+	if err != nil {
+		return nil, err
+	}
+	return c.patch(ctx, live.Ref(), types.MergePatchType, body, false)
+}
+
+// managedFields reads what informers do not keep, for exactly this version of the object.
+func (c *Client) managedFields(ctx context.Context, live endpoint.Live) ([]metav1.ManagedFieldsEntry, error) {
+	kind, err := KindOf(live.Ref())
+	if err != nil {
+		return nil, err
+	}
+	now, err := get[Resource](ctx, c, kind, live.Metadata.Namespace, live.Metadata.Name)
+	if err != nil {
+		return nil, err
+	}
+	if now == nil || now.ResourceVersion != live.ResourceVersion {
+		return nil, apierrors.NewConflict(schema.GroupResource{Resource: kind.resource}, live.Metadata.Name, errors.New("it has changed"))
+	}
+	return now.ManagedFields, nil
+}
+
+// Takeover selects what Reclaim takes from other managers, beside the labels and annotations that it writes.
+type Takeover struct {
+	Annotation func(key string) bool
+	// SpecField is asked about the spec's top-level fields.
+	SpecField func(name string) bool
+}
+
+// Reclaim is Update for an object on which others manage fields. An apply removes only what its manager alone
+// owns, so the portal first becomes the sole manager of what take selects. That changes no value; the apply then
+// makes the whole change in one step.
+func (c *Client) Reclaim(ctx context.Context, object endpoint.Object, over endpoint.Live, take Takeover) (*endpoint.Live, error) {
+	entries, err := c.managedFields(ctx, over)
+	if err != nil {
+		return nil, err
+	}
+	if len(entries) == 0 {
+		// The first apply to an object with no managers makes the server list all its fields under one.
+		bare := endpoint.Object{APIVersion: object.APIVersion, Kind: object.Kind, Metadata: object.Metadata}
+		listed, err := c.Update(ctx, bare, over)
+		if err != nil {
+			return nil, err
+		}
+		if over = *listed; len(over.Managers) > 0 {
+			return c.Reclaim(ctx, object, over, take)
+		}
+	}
+
+	claimed := fieldpath.NewSet(fieldpath.MakePathOrDie("metadata", "annotations", corev1.LastAppliedConfigAnnotation))
+	for key := range over.Metadata.Annotations {
+		if _, wanted := object.Metadata.Annotations[key]; wanted || take.Annotation(key) {
+			claimed.Insert(fieldpath.MakePathOrDie("metadata", "annotations", key))
+		}
+	}
+	for key := range object.Metadata.Labels {
+		claimed.Insert(fieldpath.MakePathOrDie("metadata", "labels", key))
+	}
+	var p mergePatch
+	if p.Metadata.ManagedFields, err = takeOver(entries, claimed, take.SpecField, object.APIVersion); err != nil {
+		return nil, fmt.Errorf("read the managed fields: %w", err)
+	}
+	taken, err := c.merge(ctx, over, p)
+	if err != nil {
+		return nil, err
+	}
+	return c.Update(ctx, object, *taken)
+}
+
+// takeOver moves the claimed and the selected fields to the portal's entry.
+func takeOver(entries []metav1.ManagedFieldsEntry, claimed *fieldpath.Set, specField func(string) bool, apiVersion string) ([]metav1.ManagedFieldsEntry, error) {
+	mine := metav1.ManagedFieldsEntry{Manager: endpoint.FieldManager, Operation: metav1.ManagedFieldsOperationApply, APIVersion: apiVersion}
+	var result []metav1.ManagedFieldsEntry
+	taken := claimed.Union(fieldpath.NewSet())
+	for _, entry := range entries {
+		fields, kept := fieldpath.NewSet(), fieldpath.NewSet()
+		if err := fields.FromJSON(bytes.NewReader(entry.FieldsV1.GetRawBytes())); err != nil {
+			return nil, err
+		}
+		applied := entry.Manager == mine.Manager && entry.Operation == mine.Operation
+		fields.Iterate(func(path fieldpath.Path) {
+			inSpec := fieldName(path[0]) == "spec" && len(path) > 1 && specField(fieldName(path[1]))
+			switch {
+			case !applied && inSpec && slices.ContainsFunc(path, func(e fieldpath.PathElement) bool { return slices.Contains(allocated, fieldName(e)) }):
+				// With no manager it stays as it is, and does not keep a port alive that is to go.
+			case applied || inSpec || claimed.Has(path):
+				taken.Insert(path.Copy())
+			default:
+				kept.Insert(path.Copy())
+			}
+		})
+		if !kept.Empty() {
+			if err := setFields(&entry, kept); err != nil {
+				return nil, err
+			}
+			result = append(result, entry)
+		}
+	}
+	err := setFields(&mine, taken)
+	return append(result, mine), err
+}
+
+func fieldName(e fieldpath.PathElement) string {
+	if e.FieldName == nil {
+		return ""
+	}
+	return *e.FieldName
+}
+
+func setFields(entry *metav1.ManagedFieldsEntry, fields *fieldpath.Set) error {
+	raw, err := fields.ToJSON()
+	entry.FieldsType, entry.FieldsV1 = "FieldsV1", metav1.NewFieldsV1(string(raw))
+	return err
+}
+
+// Release takes the portal's marks off an object and gives up its fields, so that the next tool to apply it
+// meets no conflict. Nothing else changes.
+func (c *Client) Release(ctx context.Context, live endpoint.Live) (*endpoint.Live, error) {
+	entries, err := c.managedFields(ctx, live)
+	if err != nil {
+		return nil, err
+	}
+	var p mergePatch
+	p.Metadata.Labels = map[string]*string{endpoint.LabelEndpointID: nil, endpoint.LabelInstallation: nil}
+	if live.Metadata.Labels[endpoint.LabelManagedBy] == endpoint.FieldManager {
+		p.Metadata.Labels[endpoint.LabelManagedBy] = nil
+	}
+	p.Metadata.Annotations = map[string]*string{endpoint.AnnotationRevision: nil}
+	p.Metadata.ManagedFields = slices.DeleteFunc(entries, func(e metav1.ManagedFieldsEntry) bool { return e.Manager == endpoint.FieldManager })
+	if len(p.Metadata.ManagedFields) == 0 {
+		p.Metadata.ManagedFields = []metav1.ManagedFieldsEntry{{}} // The server ignores an empty list, and takes this for one.
+	}
+	return c.merge(ctx, live, p)
+}
+
+// Demote turns a Service into a ClusterIP one with the same cluster address and ports. The annotations that
+// drop selects go too, because some controllers act on them whatever the type.
+func (c *Client) Demote(ctx context.Context, live endpoint.Live, drop func(annotation string) bool) (*endpoint.Live, error) {
+	spec, err := endpoint.Decode[corev1.ServiceSpec](live.Spec)
+	if err != nil {
+		return nil, err
+	}
+	for i := range spec.Ports {
+		spec.Ports[i].NodePort = 0
+	}
+	ports, err := json.Marshal(spec.Ports)
+	if err != nil {
+		return nil, err
+	}
+	p := mergePatch{Spec: map[string]json.RawMessage{
+		"type": json.RawMessage(`"ClusterIP"`), "ports": ports, "externalTrafficPolicy": nil, "healthCheckNodePort": nil,
+		"allocateLoadBalancerNodePorts": nil, "loadBalancerClass": nil, "loadBalancerIP": nil, "loadBalancerSourceRanges": nil,
+	}}
+	p.Metadata.Annotations = map[string]*string{}
+	for key := range live.Metadata.Annotations {
+		if drop(key) {
+			p.Metadata.Annotations[key] = nil
+		}
+	}
+	return c.merge(ctx, live, p)
+}

@@ -1,0 +1,56 @@
+package probe
+
+import (
+	"net/netip"
+	"strings"
+)
+
+const loopback = "127.0.0.1"
+
+type forbiddenError string
+
+func (e forbiddenError) Error() string { return string(e) }
+
+const errSandbox = forbiddenError("the sandbox contacts loopback only")
+
+var (
+	// cloudServices are the metadata services that lie outside the link-local ranges: AWS's and Google's for IPv6,
+	// Azure's host agent, and Alibaba's.
+	cloudServices = []netip.Prefix{
+		netip.MustParsePrefix("fd00:ec2::/32"), netip.MustParsePrefix("fd20:ce::254/128"),
+		netip.MustParsePrefix("168.63.129.16/32"), netip.MustParsePrefix("100.100.100.200/32"),
+	}
+	thisNetwork = netip.MustParsePrefix("0.0.0.0/8")
+	nat64       = netip.MustParsePrefix("64:ff9b::/96")
+)
+
+// Guard says why an address must not be dialled, or returns nil. Private ranges are allowed, because that is
+// where internal load balancers are.
+func Guard(addr netip.Addr, sandbox bool) error {
+	addr = addr.WithZone("").Unmap()
+	if sandbox {
+		if addr.IsLoopback() {
+			return nil
+		}
+		return errSandbox
+	}
+	if b := addr.As16(); nat64.Contains(addr) {
+		addr = netip.AddrFrom4([4]byte(b[12:]))
+	}
+	for _, prefix := range cloudServices {
+		if prefix.Contains(addr) {
+			return forbiddenError("a cloud's metadata address")
+		}
+	}
+	switch {
+	case addr.IsLoopback():
+		return forbiddenError("a loopback address")
+	case addr.IsLinkLocalUnicast():
+		return forbiddenError("a link-local address")
+	case !addr.IsGlobalUnicast() || thisNetwork.Contains(addr):
+		return forbiddenError("not the address of one host")
+	}
+	return nil
+}
+
+func local(name string) bool { return name == "localhost" || strings.HasSuffix(name, ".localhost") }

@@ -1,0 +1,154 @@
+// Package probe dials the addresses that controllers publish and resolves endpoints' hosts. It is the only
+// code that connects to something that a team can influence, so it owns the rule on what may be dialled.
+package probe
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/portico-portal/portico/internal/diagnose"
+)
+
+const (
+	timeout = 4 * time.Second
+	// glance is how much of a body is read, to recognise a default reply. None of it is kept.
+	glance = 512
+)
+
+// Prober probes and resolves.
+type Prober struct {
+	// Sandbox confines it to loopback, where *.localhost needs no DNS query.
+	Sandbox bool
+}
+
+// Probe tries a target once. The provider's name tells what its default reply looks like.
+func (p Prober) Probe(ctx context.Context, provider string, target diagnose.ProbeTarget) diagnose.ProbeResult {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	result := diagnose.ProbeResult{Target: target}
+	var err error
+	if target.HTTP {
+		result.Outcome, result.Detail, err = p.get(ctx, provider, target)
+	} else if conn, dialErr := p.dial(ctx, target); dialErr != nil {
+		err = dialErr
+	} else {
+		result.Detail = "connected"
+		_ = conn.Close() // The connect was the whole question.
+	}
+	if err != nil {
+		result.Outcome, result.Detail = failure(err)
+	}
+	return result
+}
+
+// dial checks each address as it is about to be connected to, so that no DNS answer can get round the guard.
+func (p Prober) dial(ctx context.Context, target diagnose.ProbeTarget) (net.Conn, error) {
+	host := target.Address
+	if _, err := netip.ParseAddr(host); err != nil && p.Sandbox {
+		if !local(host) {
+			return nil, errSandbox
+		}
+		host = loopback
+	}
+	dialer := net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
+		addr, err := netip.ParseAddrPort(address)
+		if err != nil {
+			return err
+		}
+		return Guard(addr.Addr(), p.Sandbox)
+	}}
+	return dialer.DialContext(ctx, "tcp", net.JoinHostPort(host, strconv.Itoa(target.Port)))
+}
+
+// get makes one round trip: no proxy, no redirect, and no connection but to the published address.
+func (p Prober) get(ctx context.Context, provider string, target diagnose.ProbeTarget) (diagnose.ProbeOutcome, string, error) {
+	transport := &http.Transport{
+		DialContext: func(context.Context, string, string) (net.Conn, error) { return p.dial(ctx, target) },
+		// The probe sends nothing secret and asks only whether anything answers. Certificates have their own check.
+		TLSClientConfig:   &tls.Config{InsecureSkipVerify: true, ServerName: target.Host}, //nolint:gosec // See above.
+		ForceAttemptHTTP2: true, DisableKeepAlives: true, DisableCompression: true, MaxResponseHeaderBytes: 64 << 10,
+	}
+	defer transport.CloseIdleConnections()
+	where := url.URL{Scheme: "http", Host: net.JoinHostPort(target.Address, strconv.Itoa(target.Port)), Path: target.Path}
+	if target.TLS {
+		where.Scheme = "https"
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, where.String(), nil)
+	if err != nil {
+		return 0, "", err
+	}
+	req.Host = target.Host
+	req.Header.Set("User-Agent", "portico-probe")
+	resp, err := transport.RoundTrip(req)
+	if err != nil {
+		return 0, "", err
+	}
+	defer func() { _ = resp.Body.Close() }()
+
+	detail := fmt.Sprintf("HTTP %d", resp.StatusCode)
+	switch {
+	case resp.StatusCode >= http.StatusInternalServerError:
+		return diagnose.ProbeServerError, detail, nil
+	case resp.StatusCode == http.StatusNotFound:
+		body, _ := io.ReadAll(io.LimitReader(resp.Body, glance)) // A body that breaks off is judged by what came.
+		if defaultReply(provider, resp.Header, string(body)) {
+			return diagnose.ProbeDefaultReply, detail, nil
+		}
+	}
+	return diagnose.ProbeAnswered, detail, nil
+}
+
+// failure words an error without anything that the peer sent, or that differs from one attempt to the next.
+func failure(err error) (diagnose.ProbeOutcome, string) {
+	if forbidden, ok := errors.AsType[forbiddenError](err); ok {
+		return diagnose.ProbeForbidden, forbidden.Error()
+	}
+	var dns *net.DNSError
+	var network net.Error
+	detail := "no valid reply"
+	switch {
+	case errors.As(err, &dns):
+		detail = "the address does not resolve"
+	case errors.As(err, &network) && network.Timeout():
+		detail = "timed out"
+	case errors.Is(err, syscall.ECONNREFUSED):
+		detail = "connection refused"
+	case errors.Is(err, syscall.EHOSTUNREACH) || errors.Is(err, syscall.ENETUNREACH):
+		detail = "no route to the address"
+	case errors.Is(err, syscall.ECONNRESET) || errors.Is(err, io.EOF):
+		detail = "connection closed without a reply"
+	case strings.Contains(err.Error(), "tls:"):
+		detail = "TLS handshake failed"
+	}
+	return diagnose.ProbeNoAnswer, detail
+}
+
+// Resolve looks a name up.
+func (p Prober) Resolve(ctx context.Context, name string) diagnose.Lookup {
+	if p.Sandbox && local(name) {
+		return diagnose.Lookup{Addresses: []string{loopback}}
+	} else if p.Sandbox {
+		return diagnose.Lookup{Err: errSandbox.Error()}
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	// The final dot keeps a pod's search domains from answering in the name's place.
+	addresses, err := net.DefaultResolver.LookupHost(ctx, strings.TrimSuffix(name, ".")+".")
+	if dns, ok := errors.AsType[*net.DNSError](err); err != nil && (!ok || !dns.IsNotFound) {
+		return diagnose.Lookup{Err: "the resolver gave no answer"}
+	}
+	slices.Sort(addresses)
+	return diagnose.Lookup{Addresses: addresses}
+}

@@ -1,0 +1,172 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/store/db"
+)
+
+// Head is enough of an endpoint to tell whether the worker's copy is current.
+type Head struct {
+	ID              string
+	Version         int64
+	AppliedRevision int
+	Phase           endpoint.Phase
+}
+
+// Heads lists a cluster's approved endpoints that are not deleted, those with work to do first.
+func (s *Store) Heads(ctx context.Context, cluster string) ([]Head, error) {
+	rows, err := s.q.WorkHeads(ctx, cluster)
+	return convert(rows, func(r db.WorkHeadsRow) Head { return Head(r) }), wrap("list a cluster's endpoints", err)
+}
+
+// HeadsBehind lists only those with work to do.
+func (s *Store) HeadsBehind(ctx context.Context, cluster string) ([]Head, error) {
+	rows, err := s.q.WorkBehind(ctx, cluster)
+	return convert(rows, func(r db.WorkBehindRow) Head { return Head(r) }), wrap("list a cluster's work", err)
+}
+
+// Work is an endpoint's latest approved revision, and how far the worker has come with it.
+type Work struct {
+	ID         string
+	Version    int64
+	RequestID  string
+	Revision   int
+	Kind       endpoint.RequestKind
+	Spec       endpoint.Spec
+	Plan       endpoint.Plan
+	ApprovedAt time.Time
+	DriftPause *endpoint.DriftPause
+	// Replacing is the newest unapplied revision that was approved as replacing the load balancer, or 0.
+	Replacing int
+	Progress
+}
+
+// Progress is the part of an endpoint that the worker writes.
+type Progress struct {
+	Status          endpoint.Status
+	Inventory       []endpoint.Ref
+	AppliedRevision int
+	// HeldRevision is the revision at which the cluster was reported to be ahead of the database, or 0.
+	HeldRevision int
+}
+
+// Work loads those of the endpoints that are approved and on the cluster, tombstones included.
+func (s *Store) Work(ctx context.Context, cluster string, ids []string) ([]Work, error) {
+	rows, err := s.q.GetWork(ctx, ids)
+	rows = slices.DeleteFunc(rows, func(r db.GetWorkRow) bool { return r.Cluster != cluster })
+	return convert(rows, func(r db.GetWorkRow) Work {
+		w := Work{
+			ID: r.ID, Version: r.Version, RequestID: r.RequestID, Revision: r.Revision, Kind: r.Kind, Spec: r.Spec, Plan: r.Plan,
+			DriftPause: r.DriftPause, Replacing: r.Replacing,
+			Progress: Progress{Status: r.Status, Inventory: r.Inventory, AppliedRevision: r.AppliedRevision, HeldRevision: r.HeldRevision},
+		}
+		if r.DecidedAt != nil {
+			w.ApprovedAt = *r.DecidedAt
+		}
+		return w
+	}), wrap("load approved endpoints", err)
+}
+
+// RecentClusterEvents returns, by endpoint, the newest stored events that came from a cluster.
+func (s *Store) RecentClusterEvents(ctx context.Context, ids []string) (map[string][]endpoint.Event, error) {
+	rows, err := s.q.RecentClusterEvents(ctx, ids)
+	events := map[string][]endpoint.Event{}
+	for _, row := range rows {
+		events[row.Event.EndpointID] = append(events[row.Event.EndpointID], toEvent(row.Event))
+	}
+	return events, wrap("load stored events", err)
+}
+
+// Report is what the worker has to say about one endpoint.
+type Report struct {
+	EndpointID string
+	// RequestID names the revision that Progress describes. If another has been approved since, Progress and
+	// Notices are dropped; what happened on the cluster is still recorded.
+	RequestID string
+	Progress
+	// Events holds each key once.
+	Events  []endpoint.Event
+	Audit   []endpoint.AuditEntry
+	Notices []endpoint.Notice
+}
+
+// Record commits reports together, if the lease is still held. Without audit entries and notices, that takes
+// one round trip.
+func (s *Store) Record(ctx context.Context, cfg *config.Config, l Lease, reports []Report) error {
+	wanted := func(n endpoint.Notice) bool { return len(cfg.ChannelsFor(n)) > 0 }
+	if !slices.ContainsFunc(reports, func(r Report) bool { return len(r.Audit) > 0 || slices.ContainsFunc(r.Notices, wanted) }) {
+		_, err := s.record(ctx, l, reports)
+		return err
+	}
+	return s.InTx(ctx, func(tx *Tx) error {
+		results, err := tx.record(ctx, l, reports)
+		if err != nil {
+			return err
+		}
+		for i, r := range reports {
+			if err := tx.tell(ctx, cfg, r, results[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (t *Tx) tell(ctx context.Context, cfg *config.Config, r Report, result db.ReportRow) error {
+	if !result.Fenced {
+		return nil
+	}
+	for _, entry := range r.Audit {
+		if err := t.Audit(ctx, entry); err != nil {
+			return err
+		}
+	}
+	for _, notice := range r.Notices {
+		// Repaired drift leaves the status as it was. Any other notice tells of a status that has to be new.
+		if !result.Written && notice.Kind != endpoint.NoticeDrifted {
+			continue
+		}
+		if err := t.Notify(ctx, cfg, notice); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r reader) record(ctx context.Context, l Lease, reports []Report) ([]db.ReportRow, error) {
+	params := make([]db.ReportParams, len(reports))
+	for i, report := range reports {
+		status, statusErr := jsonb(report.Status)
+		inventory, inventoryErr := jsonb(append([]endpoint.Ref{}, report.Inventory...))
+		events, eventsErr := jsonb(append([]endpoint.Event{}, report.Events...))
+		if err := errors.Join(statusErr, inventoryErr, eventsErr); err != nil {
+			return nil, wrap("encode a status", err)
+		}
+		params[i] = db.ReportParams{
+			ID: report.EndpointID, Holder: l.Holder, LeaseNumber: l.Number, RequestID: report.RequestID, Revision: report.Status.Revision,
+			Status: status, Inventory: inventory, Applied: report.AppliedRevision, Held: report.HeldRevision, Events: events,
+		}
+	}
+	rows := make([]db.ReportRow, len(reports))
+	var failure error
+	r.q.Report(ctx, params).QueryRow(func(i int, row db.ReportRow, err error) {
+		if rows[i] = row; failure == nil {
+			failure = err
+		}
+	})
+	return rows, wrap("record a status", failure)
+}
+
+// jsonb encodes text that came from a cluster. Postgres refuses the NUL character, which Kubernetes allows.
+func jsonb[T any](value T) ([]byte, error) {
+	data, err := json.Marshal(value)
+	return bytes.ReplaceAll(data, []byte(`\u0000`), []byte(`\ufffd`)), err
+}

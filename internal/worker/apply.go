@@ -1,0 +1,172 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/portico-portal/portico/internal/diagnose"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/k8s"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/registry"
+)
+
+// converge writes the revision once, removes the objects that it no longer has, and from then on minds drift.
+func (p *pass) converge(ctx context.Context) (diagnose.Apply, error) {
+	r := p.r
+	if err := p.checkNotAhead(); err != nil {
+		return diagnose.Apply{}, err
+	}
+	if !r.written {
+		if err := p.write(ctx); err != nil || !r.written {
+			return diagnose.Apply{State: diagnose.ApplyPending, At: r.work.ApprovedAt}, err
+		}
+	}
+	surplus := slices.DeleteFunc(slices.Clone(p.objects), p.planned)
+	if len(surplus) == 0 {
+		p.report.AppliedRevision, p.report.HeldRevision = r.work.Revision, 0
+	}
+	if err := p.deleteAll(ctx, surplus); err != nil {
+		return diagnose.Apply{}, err
+	}
+	err := p.mindDrift(ctx)
+	return diagnose.Apply{State: diagnose.ApplyDone, At: r.appliedAt}, err
+}
+
+func (p *pass) planned(live endpoint.Live) bool {
+	return slices.ContainsFunc(p.plan.Objects, func(o endpoint.Object) bool { return o.Ref().SameName(live.Ref()) })
+}
+
+// write applies every object of the revision. It leaves the record unwritten while an old object has yet to go.
+func (p *pass) write(ctx context.Context) error {
+	r := p.r
+	if err := p.checkRight(ctx); err != nil {
+		return err
+	}
+	appliedAt, complete := p.now, true
+	for i, object := range p.plan.Objects {
+		before := find(p.objects, object.Ref())
+		if i == 0 && before != nil && revisionOf(*before) == r.work.Revision && r.work.HeldRevision == 0 && r.failure == nil {
+			// An earlier owner wrote it and died before saying so. What the controller has said since still counts.
+			appliedAt = r.work.ApprovedAt.UTC()
+		}
+		done, err := p.put(ctx, object, nil)
+		if err != nil {
+			return about(object.Ref(), err)
+		}
+		complete = complete && done
+	}
+	if complete {
+		r.written, r.appliedAt = true, appliedAt
+		p.milestone("Applied", fmt.Sprintf("Revision %d was written to the cluster.", r.work.Revision))
+	}
+	return nil
+}
+
+// put makes one object as approved. It reports false while one of that name is still being deleted.
+// With drift, it also takes the drifted fields from whoever manages them now.
+func (p *pass) put(ctx context.Context, object endpoint.Object, drift []endpoint.Drift) (done bool, err error) {
+	if !p.lock.held() {
+		return false, errLapsed
+	}
+	live, other := find(p.objects, object.Ref()), find(p.others, object.Ref())
+	var written *endpoint.Live
+	switch {
+	case live == nil && p.adopting() && p.plan.Adopt.SameName(object.Ref()) && (other != nil || p.r.work.Kind == endpoint.KindAdopt):
+		written, err = p.adopt(ctx, object, other)
+	case other != nil:
+		return false, &failure{diagnose.ApplyForeign, other.Ref(), fmt.Errorf("%s exists and does not belong to this endpoint, so it is left alone", other.Ref())}
+	case live == nil:
+		written, err = p.client.Create(ctx, object)
+	case live.DeletedAt != nil:
+		p.lookAgain(p.now.Add(recheck))
+		return false, p.unblock(ctx, object, *live)
+	default:
+		written, err = p.update(ctx, object, *live, drift)
+	}
+	if err == nil {
+		p.keep(written)
+	}
+	return err == nil, err
+}
+
+// keep takes the reply to a write as the object's state.
+func (p *pass) keep(written *endpoint.Live) {
+	p.watches.assume(written)
+	if have := find(p.objects, written.Ref()); have != nil {
+		*have = *written
+	} else {
+		p.objects = append(p.objects, *written)
+	}
+}
+
+func (p *pass) update(ctx context.Context, object endpoint.Object, live endpoint.Live, drift []endpoint.Drift) (written *endpoint.Live, err error) {
+	switch {
+	case p.mustRecreate(object, live):
+		return nil, p.recreate(ctx, live)
+	case len(drift) > 0:
+		written, err = p.client.Reclaim(ctx, object, live, p.takeoverOf(drift))
+	default:
+		written, err = p.client.Update(ctx, object, live)
+	}
+	refusal, refused := errors.AsType[*k8s.Refusal](err)
+	switch {
+	case refused && refusal.Immutable:
+		return nil, p.recreate(ctx, live)
+	case refused && refusal.Invalid && object.Kind == k8s.Service.Name && len(drift) == 0:
+		// A port that another manager also owns survives an apply, and then clashes with its successor.
+		return p.update(ctx, object, live, []endpoint.Drift{{Object: live.Ref(), Field: "spec.ports"}})
+	}
+	return written, err
+}
+
+// mustRecreate is for changes that the API accepts and the controller would ignore. Only a revision that was
+// approved as an outage may cause one.
+func (p *pass) mustRecreate(object endpoint.Object, live endpoint.Live) bool {
+	controller, ok := registry.Get(p.plan.Class.Provider)
+	return ok && !p.r.written && revisionOf(live) < p.r.work.Replacing && provider.MustRecreate(controller, live.Object, object)
+}
+
+func (p *pass) recreate(ctx context.Context, live endpoint.Live) error {
+	if err := p.client.Delete(ctx, live); err != nil {
+		return err
+	}
+	p.step("Replacing", false, live.Ref(), fmt.Sprintf("%s cannot be changed in place, so it is deleted and made again.", live.Ref()))
+	return errAgain
+}
+
+// unblock still gives a new revision to an object that is being deleted, since switching deletion protection
+// off is what lets it go. If the object cannot take the revision, its successor will.
+func (p *pass) unblock(ctx context.Context, object endpoint.Object, live endpoint.Live) error {
+	if revisionOf(live) >= p.r.work.Revision || p.mustRecreate(object, live) {
+		return nil
+	}
+	written, err := p.client.Update(ctx, object, live)
+	if _, refused := errors.AsType[*k8s.Refusal](err); refused {
+		return nil
+	} else if err == nil {
+		p.keep(written)
+	}
+	return err
+}
+
+// adopt takes over exactly the object that was approved. It never recreates: the promise is no outage.
+func (p *pass) adopt(ctx context.Context, object endpoint.Object, live *endpoint.Live) (*endpoint.Live, error) {
+	if live == nil || live.UID != p.plan.Adopt.UID || live.DeletedAt != nil || live.Metadata.Labels[endpoint.LabelEndpointID] != "" {
+		return nil, &failure{diagnose.ApplyForeign, object.Ref(),
+			fmt.Errorf("%s was deleted, replaced or taken over after its adoption was requested, so it is not adopted", object.Ref())}
+	}
+	written, err := p.client.Reclaim(ctx, object, *live, k8s.Takeover{Annotation: p.knows, SpecField: func(string) bool { return true }})
+	if err == nil {
+		p.step("Adopted", false, written.Ref(), fmt.Sprintf("%s is now managed by the portal.", written.Ref()))
+	}
+	return written, err
+}
+
+// knows reports whether an annotation changes what the endpoint's controller does.
+func (p *pass) knows(annotation string) bool {
+	controller, ok := registry.Get(p.plan.Class.Provider)
+	return ok && provider.Knows(controller, annotation)
+}

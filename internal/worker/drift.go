@@ -1,0 +1,146 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/portico-portal/portico/internal/diagnose"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/k8s"
+)
+
+const (
+	// freeRepairs of one field are made at once. After that something is fighting back, and each waits twice as long.
+	freeRepairs    = 3
+	longestBackoff = 5 * time.Minute
+)
+
+// fight is the history of one field's repairs.
+type fight struct {
+	repairs int
+	last    time.Time
+}
+
+// next is the earliest time for another repair.
+func (f fight) next() time.Time {
+	if f.repairs < freeRepairs {
+		return time.Time{}
+	}
+	return f.last.Add(min(time.Second<<min(f.repairs-freeRepairs, 16), longestBackoff))
+}
+
+// after counts a repair. A field that was left in peace for long starts from nothing.
+func (f fight) after(now time.Time) fight {
+	if now.Sub(f.last) > 2*longestBackoff {
+		f.repairs = 0
+	}
+	return fight{f.repairs + 1, now}
+}
+
+func fightKey(d endpoint.Drift) string { return d.Object.String() + " " + d.Field }
+
+func (p *pass) compare() []endpoint.Drift {
+	return diagnose.Drift(p.plan, slices.DeleteFunc(slices.Clone(p.objects), func(l endpoint.Live) bool { return l.DeletedAt != nil }))
+}
+
+// mindDrift tells of each difference once, and repairs it unless the class, a pause or a fight says not to.
+func (p *pass) mindDrift(ctx context.Context) error {
+	r := p.r
+	p.drift = p.compare()
+	if len(p.drift) > 0 && !slices.EqualFunc(p.drift, r.noticed, sameDrift) {
+		text := describe(p.drift)
+		p.step("Drifted", true, p.drift[0].Object, text)
+		p.audit("drift.detected", text)
+		p.notify(endpoint.NoticeDrifted, text)
+	}
+	if r.noticed = p.drift; len(p.drift) == 0 || p.plan.Class.Drift == endpoint.DriftReport {
+		return nil
+	}
+	var earliest time.Time
+	if pause := r.work.DriftPause; pause != nil {
+		earliest = pause.Until
+	}
+	for _, d := range p.drift {
+		if next := r.fights[fightKey(d)].next(); next.After(earliest) {
+			earliest = next
+		}
+	}
+	if earliest.After(p.now) {
+		p.lookAgain(earliest)
+		return nil
+	}
+	return p.repair(ctx)
+}
+
+func (p *pass) repair(ctx context.Context) error {
+	r := p.r
+	if err := p.checkRight(ctx); err != nil {
+		return err
+	}
+	for _, object := range p.plan.Objects {
+		drift := slices.DeleteFunc(slices.Clone(p.drift), func(d endpoint.Drift) bool { return !d.Object.SameName(object.Ref()) })
+		if len(drift) == 0 {
+			continue
+		}
+		gone := find(p.objects, object.Ref()) == nil
+		done, err := p.put(ctx, object, drift)
+		if err != nil || !done {
+			return about(object.Ref(), err)
+		}
+		if gone {
+			r.appliedAt = p.now // The controller starts over, and so do its deadlines.
+		}
+		if r.fights == nil {
+			r.fights = map[string]fight{}
+		}
+		for _, d := range drift {
+			r.fights[fightKey(d)] = r.fights[fightKey(d)].after(p.now)
+		}
+	}
+	text := "The approved state was restored: " + describe(p.drift)
+	if p.drift = p.compare(); len(p.drift) > 0 {
+		p.lookAgain(p.now.Add(soon)) // An admission webhook has undone it. The fight is on.
+		return nil
+	}
+	r.noticed = nil
+	p.step("DriftRepaired", false, endpoint.Ref{}, text)
+	p.audit("drift.repaired", text)
+	return nil
+}
+
+// takeoverOf claims no more of the spec than has drifted, because some controllers keep settings of their own there.
+func (p *pass) takeoverOf(drift []endpoint.Drift) k8s.Takeover {
+	return k8s.Takeover{Annotation: p.knows, SpecField: func(name string) bool {
+		return slices.ContainsFunc(drift, func(d endpoint.Drift) bool {
+			rest, ok := strings.CutPrefix(d.Field, "spec."+name)
+			return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+		})
+	}}
+}
+
+// sameDrift leaves out the manager, which is a best guess that a later, harmless write can change.
+func sameDrift(a, b endpoint.Drift) bool {
+	return a.Object.SameName(b.Object) && a.Field == b.Field && a.Got == b.Got
+}
+
+func describe(drift []endpoint.Drift) string {
+	const most = 5
+	var parts []string
+	for _, d := range drift[:min(len(drift), most)] {
+		part := fmt.Sprintf("%s of %s was changed", d.Field, d.Object)
+		if d.Field == "" {
+			part = fmt.Sprintf("%s was deleted", d.Object)
+		}
+		if d.Manager != "" {
+			part += " by " + d.Manager
+		}
+		parts = append(parts, part)
+	}
+	if len(drift) > most {
+		parts = append(parts, fmt.Sprintf("and %d more", len(drift)-most))
+	}
+	return strings.Join(parts, "; ") + "."
+}

@@ -1,0 +1,176 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/portico-portal/portico/internal/diagnose"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/k8s"
+	"github.com/portico-portal/portico/internal/store"
+)
+
+// A key both finds objects in an informer and names the endpoints that a change of them concerns.
+
+const nodesKey = "nodes"
+
+func backendsKey(namespace, service string) string { return "backends " + namespace + "/" + service }
+
+func eventsKey(ref endpoint.Ref) string {
+	return "events " + ref.Kind + " " + ref.Namespace + "/" + ref.Name
+}
+
+// link says where a controller reports on an endpoint, other than on the endpoint's own objects.
+type link struct {
+	kind k8s.Kind
+	// by is what the name is the name of.
+	by, namespace, name string
+}
+
+func (l link) key() string { return l.kind.Name + " " + l.by + " " + l.namespace + "/" + l.name }
+
+// linksFrom returns the links that an endpoint looks for.
+func linksFrom(w store.Work) []link {
+	spec, class := w.Spec, w.Plan.Class
+	var links []link
+	if g := class.Gateway; g != nil {
+		links = append(links, link{k8s.Gateway, "name", g.Namespace, g.Name})
+	}
+	if class.Provider == "aws-alb" || class.Provider == "aws-nlb" {
+		kind := k8s.TargetGroupBinding
+		if class.Dialect == "auto" {
+			kind = k8s.AutoTargetGroupBinding
+		}
+		links = append(links, link{kind, "stack", spec.Namespace, spec.Name})
+		if len(spec.Routes) > 0 {
+			for _, service := range spec.Services() {
+				links = append(links, link{kind, "grouped service", spec.Namespace, service})
+			}
+		}
+	}
+	if spec.TLS != nil && spec.TLS.Issuer != "" {
+		// cert-manager names the Certificate of an Ingress after its Secret.
+		name := cmp.Or(spec.TLS.Secret, spec.Name+"-tls")
+		links = append(links, link{k8s.Certificate, "name", spec.Namespace, name}, link{k8s.CertificateRequest, "certificate", spec.Namespace, name})
+		for _, host := range spec.Hosts {
+			links = append(links, link{k8s.Challenge, "host", spec.Namespace, strings.TrimPrefix(host, "*.")})
+		}
+	}
+	return links
+}
+
+// linkTo returns the link that leads to a controller's object.
+func linkTo(kind k8s.Kind, live *endpoint.Live) link {
+	meta := live.Metadata
+	spec, _ := endpoint.Decode[struct { // A spec of another shape leads nowhere.
+		DNSName    string
+		ServiceRef struct{ Name string }
+	}](live.Spec)
+	switch kind {
+	case k8s.CertificateRequest:
+		return link{kind, "certificate", meta.Namespace, meta.Annotations["cert-manager.io/certificate-name"]}
+	case k8s.Challenge:
+		return link{kind, "host", meta.Namespace, spec.DNSName}
+	case k8s.TargetGroupBinding, k8s.AutoTargetGroupBinding:
+		for label, value := range meta.Labels {
+			if strings.HasSuffix(label, "/stack-name") {
+				return link{kind, "stack", meta.Namespace, value}
+			}
+		}
+		return link{kind, "grouped service", meta.Namespace, spec.ServiceRef.Name}
+	}
+	return link{kind, "name", meta.Namespace, meta.Name}
+}
+
+func usesNodes(w store.Work) bool { return w.Plan.Class.Provider == "nodeport" }
+
+// planKeys returns the keys that follow from a revision alone.
+func planKeys(w store.Work) []string {
+	var keys []string
+	for _, object := range w.Plan.Objects {
+		keys = append(keys, eventsKey(object.Ref()))
+	}
+	for _, service := range diagnose.BackendServices(w.Spec) {
+		keys = append(keys, backendsKey(w.Spec.Namespace, service))
+	}
+	for _, l := range linksFrom(w) {
+		keys = append(keys, l.key())
+	}
+	if usesNodes(w) {
+		keys = append(keys, nodesKey)
+	}
+	return keys
+}
+
+// relatedTo waits for an informer's first list, or an object that is merely not cached yet would look missing.
+func (w *watches) relatedTo(ctx context.Context, work store.Work) []endpoint.Live {
+	var related []endpoint.Live
+	for _, l := range linksFrom(work) {
+		keys := func(live *endpoint.Live) []string { return []string{linkTo(l.kind, live).key()} }
+		informer := w.informer(w.related, k8s.Watch[k8s.Resource, *endpoint.Live]{
+			Query:  k8s.Query{Kind: l.kind},
+			Reduce: func(r *k8s.Resource) (*endpoint.Live, bool) { return new(r.Live(l.kind)), true },
+			Index:  keys, Changed: func(live *endpoint.Live) { w.touch(keys(live)...) },
+		})
+		informer.Settle(ctx)
+		for _, live := range informer.Lookup(l.key()) {
+			related = append(related, *live)
+		}
+	}
+	slices.SortFunc(related, func(a, b endpoint.Live) int {
+		return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Metadata.Name, b.Metadata.Name))
+	})
+	return related
+}
+
+// readyBackends returns nil when the portal cannot watch them.
+func (w *watches) readyBackends(spec endpoint.Spec) map[string]int {
+	if filled, _ := w.backends.State(); !filled {
+		return nil
+	}
+	ready := map[string]int{}
+	for _, service := range diagnose.BackendServices(spec) {
+		ready[service] = k8s.CountReady(w.backends.Lookup(backendsKey(spec.Namespace, service)))
+	}
+	return ready
+}
+
+// mostNodes keeps the status of a node-port endpoint short on a large cluster. Any node serves the port.
+const mostNodes = 10
+
+func (w *watches) nodeAddresses(ctx context.Context) []string {
+	w.mu.Lock()
+	if w.nodes == nil {
+		w.nodes = k8s.Inform(w.lifetime, w.client, k8s.Watch[corev1.Node, string]{
+			Query: k8s.Query{Kind: k8s.Node}, Reduce: nodeAddress, Changed: func(string) { w.touch(nodesKey) },
+		})
+		w.states[k8s.Node] = w.nodes.State
+	}
+	w.mu.Unlock()
+	w.nodes.Settle(ctx)
+	addresses := w.nodes.All()
+	slices.Sort(addresses)
+	addresses = slices.Compact(addresses)
+	return addresses[:min(len(addresses), mostNodes)]
+}
+
+// nodeAddress prefers the external address, and leaves out a node that is known not to be ready.
+func nodeAddress(node *corev1.Node) (string, bool) {
+	if slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
+		return c.Type == corev1.NodeReady && c.Status != corev1.ConditionTrue
+	}) {
+		return "", false
+	}
+	for _, kind := range []corev1.NodeAddressType{corev1.NodeExternalIP, corev1.NodeInternalIP} {
+		for _, address := range node.Status.Addresses {
+			if address.Type == kind {
+				return address.Address, true
+			}
+		}
+	}
+	return "", false
+}

@@ -1,0 +1,155 @@
+package worker
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/portico-portal/portico/internal/diagnose"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/store"
+)
+
+// record is the worker's memory of one endpoint. All of it can be rebuilt from Postgres and the cluster.
+type record struct {
+	id string
+	// version is the loader's alone.
+	version int64
+
+	// mu guards what the loader and the probes hand to the reconciler, and what they read back.
+	mu       sync.Mutex
+	inbox    inbox
+	reported store.Head
+	probing  probing
+
+	// The rest is the reconciler's, whom the queue gives the record one goroutine at a time.
+
+	// work holds the approved revision, with the progress as last reported.
+	work store.Work
+	attempt
+	events []endpoint.Event
+	// merged holds the cached events that are already in the timeline.
+	merged []*clusterEvent
+	// ownKeys and relatedKeys are what the record is woken for.
+	ownKeys, relatedKeys []string
+}
+
+type inbox struct {
+	work   *store.Work
+	events []endpoint.Event
+	// resend is set when Postgres lacks what was last reported, and forgotten when it lacks the endpoint.
+	resend, forgotten bool
+}
+
+// attempt is how far the current revision has come.
+type attempt struct {
+	written   bool
+	appliedAt time.Time
+	// failure is the last attempt's, if it failed. It stands until retryAt, or until the view changes.
+	failure *diagnose.Apply
+	retryAt time.Time
+	under   *view
+	// noticed is the drift that people have been told of.
+	noticed []endpoint.Drift
+	fights  map[string]fight
+}
+
+// take empties the inbox. A new revision starts afresh, but the inventory in memory may be ahead of the stored one.
+func (r *record) take() inbox {
+	r.mu.Lock()
+	in := r.inbox
+	r.inbox = inbox{forgotten: in.forgotten}
+	r.mu.Unlock()
+	switch w := in.work; {
+	case w == nil:
+	case w.RequestID == r.work.RequestID:
+		r.work.DriftPause, in.work = w.DriftPause, nil
+	default:
+		if r.work.Revision > 0 && w.Revision > r.work.Revision {
+			w.Inventory, w.HeldRevision = r.work.Inventory, r.work.HeldRevision
+		}
+		r.work, r.attempt = *w, attempt{written: w.AppliedRevision == w.Revision, noticed: w.Status.Drift}
+		if w.Status.AppliedAt != nil {
+			r.appliedAt = *w.Status.AppliedAt
+		}
+	}
+	for _, e := range in.events {
+		r.remember(e)
+	}
+	return in
+}
+
+// refs names every place where the endpoint has or should have an object.
+func (r *record) refs() []endpoint.Ref {
+	var refs []endpoint.Ref
+	for _, object := range r.work.Plan.Objects {
+		refs = append(refs, object.Ref())
+	}
+	for _, ref := range r.work.Inventory {
+		if !slices.ContainsFunc(refs, ref.SameName) {
+			refs = append(refs, ref)
+		}
+	}
+	return refs
+}
+
+// mostStrays bounds the list that the clusters page shows.
+const mostStrays = 500
+
+// records holds a cluster's endpoints, and the marked objects that none of them accounts for.
+type records struct {
+	mu       sync.RWMutex
+	byID     map[string]*record
+	straysOf map[string][]endpoint.Ref
+}
+
+func newRecords() *records {
+	return &records{byID: map[string]*record{}, straysOf: map[string][]endpoint.Ref{}}
+}
+
+func (rs *records) get(id string) *record {
+	rs.mu.RLock()
+	defer rs.mu.RUnlock()
+	return rs.byID[id]
+}
+
+func (rs *records) all() []*record {
+	rs.mu.RLock()
+	defer rs.mu.RUnlock()
+	return slices.Collect(maps.Values(rs.byID))
+}
+
+func (rs *records) add(r *record) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	rs.byID[r.id] = r
+}
+
+func (rs *records) remove(r *record) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	if rs.byID[r.id] == r {
+		delete(rs.byID, r.id)
+	}
+}
+
+func (rs *records) setStrays(id string, objects []endpoint.Live) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	delete(rs.straysOf, id)
+	for _, live := range objects {
+		rs.straysOf[id] = append(rs.straysOf[id], live.Ref())
+	}
+}
+
+func (rs *records) strays() []endpoint.Ref {
+	rs.mu.RLock()
+	all := slices.Concat(slices.Collect(maps.Values(rs.straysOf))...)
+	rs.mu.RUnlock()
+	slices.SortFunc(all, func(a, b endpoint.Ref) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
+	})
+	return all[:min(len(all), mostStrays)]
+}

@@ -1,0 +1,110 @@
+package worker
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/store"
+)
+
+const reportsAtOnce = 64
+
+// reporter commits reports behind the reconcilers' backs. One that comes alone is written at once; those that
+// come during a commit share the next. A crash loses only what the next owner works out again.
+type reporter struct {
+	*term
+	wake signal
+
+	mu      sync.Mutex
+	waiting map[string]store.Report
+	order   []string
+}
+
+func newReporter(t *term) *reporter {
+	return &reporter{term: t, wake: newSignal(), waiting: map[string]store.Report{}}
+}
+
+func (r *reporter) submit(report store.Report) {
+	r.mu.Lock()
+	r.queue(r.waiting[report.EndpointID], report)
+	r.mu.Unlock()
+	r.wake.raise()
+}
+
+// queue keeps the later of two reports on an endpoint, with everything that happened in either.
+func (r *reporter) queue(earlier, later store.Report) {
+	later.Audit, later.Notices = slices.Concat(earlier.Audit, later.Audit), slices.Concat(earlier.Notices, later.Notices)
+	events := slices.Concat(earlier.Events, later.Events)
+	later.Events = nil
+	for i, e := range events {
+		if !slices.ContainsFunc(events[i+1:], func(newer endpoint.Event) bool { return newer.Key == e.Key }) {
+			later.Events = append(later.Events, e)
+		}
+	}
+	if _, queued := r.waiting[later.EndpointID]; !queued {
+		r.order = append(r.order, later.EndpointID)
+	}
+	r.waiting[later.EndpointID] = later
+}
+
+func (r *reporter) run(ctx context.Context) {
+	for most := reportsAtOnce; ctx.Err() == nil; {
+		switch written, err := r.commit(ctx, most); {
+		case err != nil:
+			if ctx.Err() == nil {
+				r.log.Warn("cannot record statuses", "error", err)
+			}
+			// Smaller batches single out a report that Postgres will not take, so that it holds up no other.
+			most = max(most/4, 1)
+			pause(ctx, 500*time.Millisecond, nil)
+		case written == 0:
+			pause(ctx, time.Hour, r.wake)
+		default:
+			most = min(most*2, reportsAtOnce)
+		}
+	}
+}
+
+// finish writes what is left, before the lease is handed over.
+func (r *reporter) finish(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	for {
+		if written, err := r.commit(ctx, reportsAtOnce); written == 0 || err != nil {
+			return
+		}
+	}
+}
+
+// commit writes the oldest reports. If it fails, they go to the back of the queue.
+func (r *reporter) commit(ctx context.Context, most int) (int, error) {
+	r.mu.Lock()
+	batch := make([]store.Report, min(most, len(r.order)))
+	for i := range batch {
+		batch[i] = r.waiting[r.order[i]]
+		delete(r.waiting, r.order[i])
+	}
+	r.order = r.order[len(batch):]
+	r.mu.Unlock()
+	if len(batch) == 0 {
+		return 0, nil
+	}
+
+	err := within(ctx, databaseTimeout, func(ctx context.Context) error { return r.Store.Record(ctx, r.Config.Current(), r.lease, batch) })
+	if err == nil {
+		return len(batch), nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, report := range batch {
+		if later, ok := r.waiting[report.EndpointID]; ok {
+			r.queue(report, later)
+		} else {
+			r.queue(store.Report{}, report)
+		}
+	}
+	return 0, err
+}

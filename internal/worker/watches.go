@@ -1,0 +1,172 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	discoveryv1 "k8s.io/api/discovery/v1"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/k8s"
+)
+
+// watches holds a session's informers, and knows which endpoints each change concerns. Those for the
+// controllers' own kinds start when an endpoint first needs them.
+type watches struct {
+	// lifetime is the session's context, which informers that start later need too.
+	lifetime     context.Context
+	client       *k8s.Client
+	installation string
+	wake         func(*record)
+	sighted      func(endpointID string)
+
+	mu       sync.RWMutex
+	owned    map[k8s.Kind]*k8s.Informer[*endpoint.Live]
+	related  map[k8s.Kind]*k8s.Informer[*endpoint.Live]
+	states   map[k8s.Kind]func() (bool, error)
+	nodes    *k8s.Informer[string]
+	backends *k8s.Informer[k8s.Backends]
+	events   *k8s.Informer[*clusterEvent]
+
+	followersMu sync.RWMutex
+	followers   map[string]map[*record]struct{}
+}
+
+func newWatches(ctx context.Context, client *k8s.Client, installation string, wake func(*record), sighted func(string)) *watches {
+	return &watches{
+		lifetime: ctx, client: client, installation: installation, wake: wake, sighted: sighted,
+		owned: map[k8s.Kind]*k8s.Informer[*endpoint.Live]{}, related: map[k8s.Kind]*k8s.Informer[*endpoint.Live]{},
+		states: map[k8s.Kind]func() (bool, error){}, followers: map[string]map[*record]struct{}{},
+	}
+}
+
+// start returns when the endpoints' objects and backends have been listed, or could not be. Events follow in
+// their own time: there may be a great many, and no write depends on them.
+func (w *watches) start(ctx context.Context, served endpoint.Facts) {
+	w.mu.Lock()
+	w.events = k8s.Inform(ctx, w.client, w.eventWatch())
+	w.backends = k8s.Inform(ctx, w.client, k8s.Watch[discoveryv1.EndpointSlice, k8s.Backends]{
+		Query:   k8s.Query{Kind: k8s.EndpointSlice, Labels: discoveryv1.LabelServiceName},
+		Reduce:  func(slice *discoveryv1.EndpointSlice) (k8s.Backends, bool) { return k8s.BackendsOf(slice), true },
+		Index:   func(b k8s.Backends) []string { return []string{backendsKey(b.Namespace, b.Service)} },
+		Changed: func(b k8s.Backends) { w.touch(backendsKey(b.Namespace, b.Service)) },
+	})
+	w.states[k8s.Event], w.states[k8s.EndpointSlice] = w.events.State, w.backends.State
+	w.mu.Unlock()
+	for _, informer := range w.watchRendered(served) {
+		informer.Settle(ctx)
+	}
+	w.backends.Settle(ctx)
+}
+
+// watchRendered watches every kind that the portal writes, needed or not, so that no stray goes unseen.
+func (w *watches) watchRendered(served endpoint.Facts) []*k8s.Informer[*endpoint.Live] {
+	var informers []*k8s.Informer[*endpoint.Live]
+	for _, kind := range k8s.Rendered() {
+		if kind.ServedBy(served) {
+			informers = append(informers, w.ownedOf(kind))
+		}
+	}
+	return informers
+}
+
+// ownedOf returns the informer of this installation's objects of a kind.
+func (w *watches) ownedOf(kind k8s.Kind) *k8s.Informer[*endpoint.Live] {
+	idOf := func(live *endpoint.Live) string { return live.Metadata.Labels[endpoint.LabelEndpointID] }
+	return w.informer(w.owned, k8s.Watch[k8s.Resource, *endpoint.Live]{
+		Query:   k8s.Query{Kind: kind, Labels: endpoint.LabelInstallation + "=" + w.installation},
+		Reduce:  func(r *k8s.Resource) (*endpoint.Live, bool) { return new(r.Live(kind)), true },
+		Index:   func(live *endpoint.Live) []string { return []string{idOf(live)} },
+		Changed: func(live *endpoint.Live) { w.sighted(idOf(live)) },
+	})
+}
+
+func (w *watches) informer(started map[k8s.Kind]*k8s.Informer[*endpoint.Live], watch k8s.Watch[k8s.Resource, *endpoint.Live]) *k8s.Informer[*endpoint.Live] {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if started[watch.Kind] == nil {
+		started[watch.Kind] = k8s.Inform(w.lifetime, w.client, watch)
+		w.states[watch.Kind] = started[watch.Kind].State
+	}
+	return started[watch.Kind]
+}
+
+// marked returns the cached objects, of any kind, that carry an endpoint's id.
+func (w *watches) marked(endpointID string) []endpoint.Live {
+	w.mu.RLock()
+	defer w.mu.RUnlock()
+	var objects []endpoint.Live
+	for _, kind := range k8s.Rendered() {
+		if informer := w.owned[kind]; informer != nil {
+			for _, live := range informer.Lookup(endpointID) {
+				objects = append(objects, *live)
+			}
+		}
+	}
+	return objects
+}
+
+// assume caches the reply to a write.
+func (w *watches) assume(live *endpoint.Live) {
+	if kind, err := k8s.KindOf(live.Ref()); err == nil {
+		w.ownedOf(kind).Assume(live.Metadata.Namespace, live.Metadata.Name, live.ResourceVersion, live)
+	}
+}
+
+// health tells an outage, under which statuses go stale, from the lesser problem of a kind that the portal has
+// never been able to watch and can do without.
+func (w *watches) health() (problem string, outage error) {
+	w.mu.RLock()
+	defer w.mu.RUnlock()
+	for _, kind := range slices.SortedFunc(maps.Keys(w.states), k8s.Kind.Compare) {
+		switch filled, err := w.states[kind](); {
+		case err == nil:
+		case filled || kind == k8s.Service || kind == k8s.Ingress:
+			return "", fmt.Errorf("cannot watch %s objects: %w", kind.Name, err)
+		case problem == "":
+			problem = fmt.Sprintf("cannot watch %s objects: %s", kind.Name, k8s.Describe(err))
+		}
+	}
+	return problem, nil
+}
+
+// follow replaces one of a record's two sets of keys. It has to come before the caches are read, or a change in
+// between would wake nobody.
+func (w *watches) follow(r *record, have *[]string, want []string) {
+	if slices.Equal(*have, want) {
+		return
+	}
+	w.followersMu.Lock()
+	defer w.followersMu.Unlock()
+	for _, key := range *have {
+		if delete(w.followers[key], r); len(w.followers[key]) == 0 {
+			delete(w.followers, key)
+		}
+	}
+	for _, key := range want {
+		if w.followers[key] == nil {
+			w.followers[key] = map[*record]struct{}{}
+		}
+		w.followers[key][r] = struct{}{}
+	}
+	*have = want
+}
+
+func (w *watches) followed(key string) bool {
+	w.followersMu.RLock()
+	defer w.followersMu.RUnlock()
+	return len(w.followers[key]) > 0
+}
+
+func (w *watches) touch(keys ...string) {
+	w.followersMu.RLock()
+	defer w.followersMu.RUnlock()
+	for _, key := range keys {
+		for r := range w.followers[key] {
+			w.wake(r)
+		}
+	}
+}
