@@ -19,6 +19,7 @@ import (
 	"github.com/portico-portal/portico/internal/metrics"
 	"github.com/portico-portal/portico/internal/service"
 	"github.com/portico-portal/portico/internal/store"
+	"github.com/portico-portal/portico/internal/worker"
 )
 
 // Role is a share of the work that can be scaled by itself.
@@ -106,7 +107,8 @@ func (r *replica) tasks(o Options) ([]task, error) {
 		tasks = append(tasks, r.service.Run)
 	}
 	if slices.Contains(o.Roles, Worker) {
-		tasks = append(tasks, func(ctx context.Context) error {
+		w := worker.New(worker.Deps{Config: r.config, Store: r.store, Clusters: r.clusters, Log: r.log, Metrics: r.registry})
+		tasks = append(tasks, w.Run, func(ctx context.Context) error {
 			return jobs.Run(ctx, jobs.Deps{Config: r.config, Store: r.store, Service: r.service, Log: r.log})
 		})
 	}

@@ -98,16 +98,16 @@ type Report struct {
 	Notices []endpoint.Notice
 }
 
-// Record commits reports together, if the lease is still held. Without audit entries and notices, that takes
+// WriteReports commits reports together, if the lease is still held. Without audit entries and notices, that takes
 // one round trip.
-func (s *Store) Record(ctx context.Context, cfg *config.Config, l Lease, reports []Report) error {
+func (s *Store) WriteReports(ctx context.Context, cfg *config.Config, l Lease, reports []Report) error {
 	wanted := func(n endpoint.Notice) bool { return len(cfg.ChannelsFor(n)) > 0 }
 	if !slices.ContainsFunc(reports, func(r Report) bool { return len(r.Audit) > 0 || slices.ContainsFunc(r.Notices, wanted) }) {
-		_, err := s.record(ctx, l, reports)
+		_, err := s.writeReports(ctx, l, reports)
 		return err
 	}
 	return s.InTx(ctx, func(tx *Tx) error {
-		results, err := tx.record(ctx, l, reports)
+		results, err := tx.writeReports(ctx, l, reports)
 		if err != nil {
 			return err
 		}
@@ -141,7 +141,7 @@ func (t *Tx) tell(ctx context.Context, cfg *config.Config, r Report, result db.R
 	return nil
 }
 
-func (r reader) record(ctx context.Context, l Lease, reports []Report) ([]db.ReportRow, error) {
+func (r reader) writeReports(ctx context.Context, l Lease, reports []Report) ([]db.ReportRow, error) {
 	params := make([]db.ReportParams, len(reports))
 	for i, report := range reports {
 		status, statusErr := jsonb(report.Status)

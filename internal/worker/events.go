@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/portico-portal/portico/internal/diagnose"
 	"github.com/portico-portal/portico/internal/endpoint"
 	"github.com/portico-portal/portico/internal/k8s"
 )
@@ -45,9 +46,10 @@ func (w *watches) eventWatch() k8s.Watch[corev1.Event, *clusterEvent] {
 
 // eventOf reads both generations of the Events API.
 func eventOf(e *corev1.Event, about endpoint.Ref, now time.Time) endpoint.Event {
+	message := strings.ToValidUTF8(e.Message[:min(len(e.Message), longestMessage)], "")
 	event := endpoint.Event{
 		Key: string(e.UID), Object: about, Source: cmp.Or(e.Source.Component, e.ReportingController), Warning: e.Type == corev1.EventTypeWarning,
-		Reason: e.Reason, Message: strings.ToValidUTF8(e.Message[:min(len(e.Message), longestMessage)], ""), Count: max(int(e.Count), 1),
+		Reason: e.Reason, Message: diagnose.Redact(message, about.Namespace), Count: max(int(e.Count), 1),
 		FirstAt: cmp.Or(e.FirstTimestamp.Time, e.EventTime.Time, e.LastTimestamp.Time, e.CreationTimestamp.Time).UTC(),
 	}
 	event.LastAt = cmp.Or(e.LastTimestamp.Time, event.FirstAt).UTC()

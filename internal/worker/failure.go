@@ -45,7 +45,7 @@ func (p *pass) failed(ctx context.Context, err error) diagnose.Apply {
 	}
 	if (r.failure == nil || r.failure.Message != apply.Message) && !errors.Is(ctx.Err(), context.Canceled) {
 		p.log.Warn("cannot write an endpoint's objects", "endpoint", r.id, "revision", r.work.Revision, "error", err)
-		p.step("NotApplied", true, apply.Object, apply.Message)
+		p.step("NotApplied", true, apply.Object, diagnose.Redact(apply.Message, r.work.Spec.Namespace))
 	}
 	r.failure, r.under, r.retryAt = &apply, p.view, p.now.Add(p.retries.When(r))
 	p.lookAgain(r.retryAt)

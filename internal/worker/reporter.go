@@ -93,7 +93,7 @@ func (r *reporter) commit(ctx context.Context, most int) (int, error) {
 		return 0, nil
 	}
 
-	err := within(ctx, databaseTimeout, func(ctx context.Context) error { return r.Store.Record(ctx, r.Config.Current(), r.lease, batch) })
+	err := within(ctx, databaseTimeout, func(ctx context.Context) error { return r.Store.WriteReports(ctx, r.Config.Current(), r.lease, batch) })
 	if err == nil {
 		return len(batch), nil
 	}
