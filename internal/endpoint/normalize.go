@@ -51,7 +51,7 @@ func (s Spec) Normalize() Spec {
 }
 
 func (r *Route) normalize() {
-	r.Host, r.Path, r.Service = CleanHost(r.Host), strings.TrimSpace(r.Path), strings.TrimSpace(r.Service)
+	r.Host, r.Path, r.Service = CleanHost(r.Host), strings.Trim(r.Path, " "), strings.TrimSpace(r.Service)
 	if r.PathType = oneOf(r.PathType, PathPrefix, PathExact); r.PathType == PathPrefix {
 		r.PathType = ""
 	}

@@ -64,10 +64,10 @@ func (s *Service) decideOn(ctx context.Context, a endpoint.Actor, seen endpoint.
 	return r, err
 }
 
-// Reject closes a request, with a comment that says why.
+// Reject closes a request. The comment tells the requester why.
 func (s *Service) Reject(ctx context.Context, a endpoint.Actor, id string, v Verdict) (endpoint.Request, error) {
 	return s.act(ctx, a, id, "reject", v, func(tx *store.Tx, r endpoint.Request, _ store.Record) error {
-		if err := cmp.Or(mayDecline(a, r), mustBeOpen(r), needComment(v.Comment, "A rejection")); err != nil {
+		if err := cmp.Or(mayDecline(a, r), mustBeOpen(r)); err != nil {
 			return err
 		}
 		return s.decline(ctx, tx, a, r, endpoint.RequestRejected, v.Comment)

@@ -1,0 +1,106 @@
+package config_test
+
+import (
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+const minimal = `
+url: https://portico.example.com/
+database: {url: "postgres://db/portico"}
+oidc: {issuer: "https://id.example.com", clientId: portico}
+platform: {groups: [platform]}
+`
+
+func TestEachFaultNamesItsKey(t *testing.T) {
+	t.Parallel()
+	for more, says := range map[string]string{
+		"team: []":                              `unknown field "team"`,
+		"url: again":                            "already set",
+		"teams: [{name: a}, {name: a}]":         "teams[a].name: an earlier entry",
+		"teams: [{name: a, hosts: ['a b']}]":    "teams[a].hosts[a b]",
+		"teams: [{name: a, namespaces: ['[']}]": "teams[a].namespaces",
+		"clusters: [{name: c}]":                 "clusters[c]: give either",
+		"clusters: [{name: c, inCluster: true, classes: [{name: k, exposures: [open]}]}]": "clusters[c].classes[k].exposures",
+		"access: {maxGroupAge: soon}":                                                     `"soon" is not a duration`,
+		"policy: {rules: [{name: r, when: nonsense, action: approve}]}":                   "policy.rules: rule 1 (r)",
+		"notifications: {channels: [{name: h, type: webhook, url: 'https://h.example'}]}": "channels[h].secret",
+		"notifications: {channels: [{name: h, type: slack, url: '${PORTICO_NOT_SET}'}]}":  "PORTICO_NOT_SET is not set",
+	} {
+		if _, err := config.Parse([]byte(minimal+more), "."); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("%s: got %v, want %q", more, err, says)
+		}
+	}
+}
+
+func TestSecretsComeFromTheEnvironmentAndAreNeverPrinted(t *testing.T) {
+	t.Setenv("PORTICO_TEST_PASSWORD", "hunter2")
+	c, err := config.Parse([]byte(strings.Replace(minimal, "//db", "//u:${PORTICO_TEST_PASSWORD}@db", 1)), ".")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c.Database.URL.Reveal() != "postgres://u:hunter2@db/portico" || strings.Contains(fmt.Sprintf("%+v", c), "hunter2") {
+		t.Errorf("got %s, printed as %+v", c.Database.URL.Reveal(), c.Database)
+	}
+}
+
+func TestConfiguredClassesRefineDiscoveredOnes(t *testing.T) {
+	t.Parallel()
+	c, err := config.Parse([]byte(minimal+`
+classes:
+- {name: alb, clusterSelector: env=prod, exposures: [internal], locked: {a: shared, b: shared}}
+- {name: alb, clusterSelector: env=dev, disabled: true}
+clusters:
+- {name: c, inCluster: true, labels: {env: prod}, classes: [{name: alb, locked: {b: own}}]}
+`), ".")
+	if err != nil {
+		t.Fatal(err)
+	}
+	discovered := []endpoint.Class{{Name: "alb", Provider: "aws-alb", Exposures: []endpoint.Exposure{endpoint.Public, endpoint.Internal}}}
+	got := c.ClassesOf(c.Clusters[0], discovered)
+	if text := fmt.Sprint(len(got), got[0].Provider, got[0].Exposures, got[0].Locked, got[0].Disabled); text != "1aws-alb[internal] map[a:shared b:own] false" {
+		t.Errorf("got %s", text)
+	}
+	if discovered[0].Exposures[0] != endpoint.Public {
+		t.Error("the discovered class was changed")
+	}
+}
+
+func TestAnInvalidEditKeepsTheLastGoodConfiguration(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "portal.yaml")
+	first, err := config.Parse([]byte(minimal), ".")
+	if err != nil {
+		t.Fatal(err)
+	}
+	source := config.NewSource(first)
+	go source.Follow(t.Context(), path, slog.New(slog.DiscardHandler))
+	edit := func(more string) {
+		changed := source.Changed()
+		if err := os.WriteFile(path, []byte(minimal+more), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		select {
+		case <-changed:
+		case <-time.After(30 * time.Second):
+			t.Fatal("the edit went unnoticed")
+		}
+	}
+	for _, step := range []struct {
+		more, currency string
+		valid          bool
+	}{{"currency: EUR", "EUR", true}, {"currency: [", "EUR", false}, {"currency: CHF", "CHF", true}} {
+		edit(step.more)
+		if source.Current().Currency != step.currency || (source.Problem() == nil) != step.valid {
+			t.Errorf("after %q: %s, %v", step.more, source.Current().Currency, source.Problem())
+		}
+	}
+}

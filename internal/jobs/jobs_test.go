@@ -1,0 +1,121 @@
+package jobs_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/jobs"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+	"github.com/portico-portal/portico/internal/service"
+	"github.com/portico-portal/portico/internal/store"
+)
+
+func TestMain(m *testing.M) { sandboxtest.Main(m) }
+
+// receiver is a webhook server with the job queue pointed at it.
+type receiver struct {
+	store  *store.Store
+	config *config.Config
+
+	mu       sync.Mutex
+	failures int
+	texts    []string
+}
+
+func (r *receiver) ServeHTTP(w http.ResponseWriter, req *http.Request) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var n endpoint.Notice
+	if r.failures--; r.failures >= 0 || json.NewDecoder(req.Body).Decode(&n) != nil {
+		w.WriteHeader(http.StatusBadGateway)
+		return
+	}
+	r.texts = append(r.texts, n.Text)
+}
+
+func start(t *testing.T, failures int) *receiver {
+	t.Helper()
+	r := &receiver{failures: failures}
+	server := httptest.NewServer(r)
+	t.Cleanup(server.Close)
+	var err error
+	r.store, err = store.Open(t.Context(), config.Database{URL: config.Secret(sandboxtest.Postgres(t))})
+	sandboxtest.Check(t, err)
+	t.Cleanup(r.store.Close)
+	sandboxtest.Check(t, r.store.Migrate(t.Context()))
+	r.config = &config.Config{
+		Retention: config.Retention{Deliveries: config.Duration(time.Hour)},
+		Notifications: config.Notifications{QuietPeriod: config.Duration(5 * time.Second), Channels: []config.Channel{
+			{Name: "shop", Type: config.ChannelWebhook, URL: config.Secret(server.URL), Teams: []string{"shop"}},
+			{Name: "blog", Type: config.ChannelWebhook, URL: config.Secret(server.URL), Teams: []string{"blog"}},
+		}},
+	}
+	source, log := config.NewSource(r.config), slog.New(slog.DiscardHandler)
+	var wg sync.WaitGroup
+	wg.Go(func() {
+		deps := jobs.Deps{Config: source, Store: r.store, Log: log, Service: service.New(service.Deps{Config: source, Store: r.store, Log: log})}
+		if err := jobs.Run(t.Context(), deps); err != nil {
+			t.Error(err)
+		}
+	})
+	t.Cleanup(wg.Wait)
+	return r
+}
+
+// notify queues notices about one endpoint, numbered from 0, in one transaction that ends with outcome.
+func (r *receiver) notify(t *testing.T, outcome error, kinds ...endpoint.NoticeKind) error {
+	id := store.NewID()
+	return r.store.InTx(t.Context(), func(tx *store.Tx) error {
+		for i, kind := range kinds {
+			sandboxtest.Check(t, tx.Notify(t.Context(), r.config, endpoint.NewNotice(kind, id, endpoint.Spec{Team: "shop"}, fmt.Sprint(i))))
+		}
+		return outcome
+	})
+}
+
+func (r *receiver) waitForLog(t *testing.T, want string) {
+	t.Helper()
+	sandboxtest.Eventually(t, func() error {
+		log, err := r.store.Deliveries(t.Context(), store.Paging{})
+		got := ""
+		for _, d := range log.Items {
+			got = fmt.Sprintf("%s/%d ", d.State, d.Attempts) + got
+		}
+		if err == nil && got != want {
+			err = fmt.Errorf("the log is %q, want %q", got, want)
+		}
+		return err
+	})
+}
+
+func TestANoticeIsRetriedAndOnlySentIfItsTransactionCommits(t *testing.T) {
+	t.Parallel()
+	r := start(t, 1)
+	if r.notify(t, context.Canceled, endpoint.NoticeDecided) == nil {
+		t.Fatal("the transaction committed")
+	}
+	sandboxtest.Check(t, r.notify(t, nil, endpoint.NoticeDecided))
+	r.waitForLog(t, "sent/2 ")
+}
+
+func TestAFlappingEndpointSendsItsFirstTwoStatesAndItsLast(t *testing.T) {
+	t.Parallel()
+	r := start(t, 0)
+	down, up := endpoint.NoticeDegraded, endpoint.NoticeReady
+	sandboxtest.Check(t, r.notify(t, nil, down, up, down, up, endpoint.NoticeDecided, down))
+	r.waitForLog(t, "sent/1 sent/1 superseded/0 superseded/0 sent/1 sent/1 ")
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.texts) != 4 || r.texts[3] != "5" {
+		t.Errorf("the receiver got %v", r.texts)
+	}
+}

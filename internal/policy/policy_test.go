@@ -1,0 +1,100 @@
+package policy_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/policy"
+)
+
+func TestTheFirstMatchingRuleDecides(t *testing.T) {
+	t.Parallel()
+	rules, err := policy.Compile([]policy.Rule{
+		{Name: "no-kube", When: `request.namespace.startsWith("kube-")`, Action: "deny", Message: "Not there."},
+		{Name: "tiered", When: `request.name == "tiered" && team.labels["tier"] == "1"`, Action: "approve"},
+		{Name: "prod", When: `cluster.labels.env == "prod" && impact.becomesPublic`, Action: "review", Approvals: 2, Groups: []string{"security"}},
+		{Name: "previews", When: `request.hosts.exists(h, h.endsWith(".preview.example"))`, Action: "approve", MaxLifetime: policy.Duration(48 * time.Hour)},
+		{Name: "internal", When: `request.exposure == "internal"`, Action: "approve"},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	now := time.Now()
+	preview := []string{"a.preview.example"}
+	for name, c := range map[string]struct {
+		subject       policy.Subject
+		outcome       endpoint.Outcome
+		says, refusal string
+	}{
+		"denied":           {policy.Subject{Spec: endpoint.Spec{Namespace: "kube-system", Exposure: "internal"}}, "deny", "Not there.", "policy-denied"},
+		"two from a group": {policy.Subject{Impact: endpoint.Impact{BecomesPublic: true}}, "review", "2 approvals from security", ""},
+		"automatic":        {policy.Subject{Spec: endpoint.Spec{Exposure: "internal"}}, "approve", "Rule internal", ""},
+		"no match":         {policy.Subject{}, "review", "No rule matches", ""},
+		"fails":            {policy.Subject{Spec: endpoint.Spec{Name: "tiered", Exposure: "internal"}}, "review", "could not be evaluated", ""},
+		"not checked":      {policy.Subject{Spec: endpoint.Spec{Exposure: "internal"}, Findings: endpoint.Findings{{Code: endpoint.CodeNotChecked}}}, "review", "could not run", ""},
+		"no expiry":        {policy.Subject{Spec: endpoint.Spec{Hosts: preview}}, "approve", "", "lifetime-required"},
+		"late expiry":      {policy.Subject{Spec: endpoint.Spec{Hosts: preview, ExpiresAt: new(now.Add(49 * time.Hour))}}, "approve", "", "lifetime-required"},
+		"timely expiry":    {policy.Subject{Spec: endpoint.Spec{Hosts: preview, ExpiresAt: new(now.Add(48 * time.Hour))}}, "approve", "", ""},
+		"deletion":         {policy.Subject{Kind: endpoint.KindDelete, Spec: endpoint.Spec{Hosts: preview}}, "approve", "", ""},
+	} {
+		c.subject.Now, c.subject.ClusterLabels = now, map[string]string{"env": "prod"}
+		d, refused := rules.Decide(c.subject)
+		if d.Outcome != c.outcome || !strings.Contains(d.Text, c.says) || refused.HasErrors() != (c.refusal != "") || c.refusal != "" && !refused.Has(c.refusal) {
+			t.Errorf("%s: got %+v and %+v", name, d, refused)
+		}
+	}
+}
+
+func TestFaultyRulesAreRefusedOnLoad(t *testing.T) {
+	t.Parallel()
+	for says, r := range map[string]policy.Rule{
+		"undefined field 'exposur'": {Name: "r", When: `request.exposur == "public"`, Action: "approve"},
+		"not true or false":         {Name: "r", When: `request.name`, Action: "approve"},
+		"Syntax error":              {Name: "r", When: `request.name ==`, Action: "approve"},
+		"needs a message":           {Name: "r", Action: "deny"},
+		"approve, review or deny":   {Name: "r", Action: "allow"},
+		"go with the action review": {Name: "r", Action: "approve", Approvals: 2},
+		"needs a name":              {Action: "approve"},
+	} {
+		if _, err := policy.Compile([]policy.Rule{r}); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("got %v, want %q", err, says)
+		}
+	}
+}
+
+func TestOnlyVerifiedLookAlikeFreeAddressesMakeMembers(t *testing.T) {
+	t.Parallel()
+	m := policy.Members{Emails: []string{"kim@example.com", "*@shop.example"}}
+	for email, want := range map[string]bool{
+		"Kim@Example.com": true, "any@shop.example": true,
+		"": false, "\u212aim@example.com": false, "a@workshop.example": false, "a@shop.example@evil.example": false,
+	} {
+		if got := m.Include(nil, email); got != want {
+			t.Errorf("%q: got %t", email, got)
+		}
+	}
+}
+
+func TestTeamsGetNamespacesByNameGlobOrLabel(t *testing.T) {
+	t.Parallel()
+	team := policy.Team{Namespaces: []string{"shop", "shop-*"}, NamespaceSelector: "owner=shop", ClusterSelector: "env!=prod"}
+	if !team.MayUseNamespace("shop-eu", nil) || !team.MayUseNamespace("x", map[string]string{"owner": "shop"}) || !team.MayUseCluster("dev", nil) {
+		t.Error("a right is missing")
+	}
+	if team.MayUseNamespace("shopping", map[string]string{}) || team.MayUseCluster("p", map[string]string{"env": "prod"}) || (policy.Team{}).MayUseNamespace("x", map[string]string{}) {
+		t.Error("a right was given that the team does not have")
+	}
+}
+
+func TestATeamOverItsQuotaCanStillChangeWhatItHas(t *testing.T) {
+	t.Parallel()
+	quota, over := policy.Quota{Endpoints: new(1), Public: new(0)}, policy.Usage{Endpoints: 3}
+	if refused := quota.Check("shop", over, over); refused != nil {
+		t.Errorf("got %v", refused)
+	}
+	if refused := quota.Check("shop", over, policy.Usage{Endpoints: 3, Public: 1}); len(refused) != 1 || refused[0].Field != "exposure" {
+		t.Errorf("got %v, want the public quota alone", refused)
+	}
+}

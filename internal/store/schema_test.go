@@ -1,0 +1,122 @@
+package store
+
+import (
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+func TestMain(m *testing.M) { sandboxtest.Main(m) }
+
+func openAt(t *testing.T, url string) *Store {
+	t.Helper()
+	s, err := Open(t.Context(), config.Database{URL: config.Secret(url)})
+	sandboxtest.Check(t, err)
+	t.Cleanup(s.Close)
+	return s
+}
+
+const (
+	liveID    = "01900000-0000-7000-8000-000000000001"
+	waitingID = "01900000-0000-7000-8000-000000000002"
+)
+
+// beforeLifecycle holds rows as the schema before migration 4 has them: a live endpoint with an open change, and one that waits.
+const beforeLifecycle = `
+INSERT INTO endpoints (id, team, cluster, namespace, name, exposure, spec, request_id, last_request_id, revision, applied_revision, status) VALUES
+('` + liveID + `', 'shop', 'c', 'shop', 'live', 'internal', '{"name":"live","team":"shop","exposure":"internal","hosts":["a.example"],"expiresAt":"2040-01-01T00:00:00Z"}',
+ '01900000-0000-7000-8000-0000000000a1', '01900000-0000-7000-8000-0000000000a2', 1, 1, '{"phase":"ready","statusRevision":1,"addresses":["192.0.2.1"]}'),
+('` + waitingID + `', 'blog', 'c', 'blog', 'waiting', 'public', '{"name":"waiting","team":"blog","exposure":"public"}',
+ '01900000-0000-7000-8000-0000000000b1', '01900000-0000-7000-8000-0000000000b1', 0, 0, '{"phase":"pending_approval"}');
+INSERT INTO requests (id, endpoint_id, team, kind, base_revision, requester_id, requester, spec, plan, review, decision, state, revision, decided_by_id, decided_by, comment, decided_at) VALUES
+('01900000-0000-7000-8000-0000000000a1', '` + liveID + `', 'shop', 'create', 0, 'u1', 'dev', '{"exposure":"internal"}',
+ '{"dedicated":true,"claims":[{"kind":"host","key":"a.example","shared":true}]}', '{}', '{}', 'approved', 1, 'u2', 'approver', 'fine', now()),
+('01900000-0000-7000-8000-0000000000a2', '` + liveID + `', 'shop', 'change', 1, 'u1', 'dev', '{"exposure":"public"}',
+ '{"claims":[{"kind":"host","key":"a.example","shared":true},{"kind":"host","key":"b.example","shared":true}]}', '{}', '{}', 'pending', NULL, '', '', '', NULL),
+('01900000-0000-7000-8000-0000000000b1', '` + waitingID + `', 'blog', 'create', 0, 'u3', 'dev', '{"exposure":"public"}', '{}', '{}', '{}', 'pending', NULL, '', '', '', NULL);
+INSERT INTO audit (actor_id, actor, token_id, token, action, team, subject, endpoint_id, request_id, detail, emergency)
+VALUES ('u2', 'approver', '', '', 'request.approved', 'shop', 'live', '', '', '', false);
+INSERT INTO events VALUES ('` + liveID + `', 'k', '{}', 'portico', false, 'Applied', 'Written.', 1, now(), now());`
+
+func migratedFromPrevious(t *testing.T) *Store {
+	t.Helper()
+	s := openAt(t, sandboxtest.Postgres(t))
+	sandboxtest.Check(t, s.migrateTo(t.Context(), 3))
+	_, err := s.pool.Exec(t.Context(), beforeLifecycle)
+	sandboxtest.Check(t, err)
+	sandboxtest.Check(t, s.Migrate(t.Context()))
+	return s
+}
+
+func TestThePreviousSchemaMigratesWithEverythingIntact(t *testing.T) {
+	t.Parallel()
+	s, ctx := migratedFromPrevious(t), t.Context()
+
+	e, err := s.Record(ctx, liveID)
+	sandboxtest.Check(t, err)
+	if e.Phase != endpoint.Ready || e.Revision != 1 || e.Addresses[0] != "192.0.2.1" || e.Spec.Hosts[0] != "a.example" || e.PendingRequest == nil {
+		t.Errorf("the endpoint became %+v", e)
+	}
+	first, err := s.Revision(ctx, liveID, 1)
+	if err != nil || len(first.Approvals) != 1 || first.Approvals[0].By != "approver" || first.Approvals[0].Comment != "fine" {
+		t.Errorf("the approval became %+v, %v", first.Approvals, err)
+	}
+	taken, err := s.ClaimConflicts(ctx, waitingID, "blog", endpoint.Spec{Hosts: []string{"a.example", "b.example", "c.example"}}.Claims())
+	if err != nil || len(taken) != 2 {
+		t.Errorf("the live and the requested host should be claimed: %v, %v", taken, err)
+	}
+	usage, _, err := s.Usage(ctx, endpoint.Request{EndpointID: liveID, Spec: e.Spec})
+	if err != nil || usage.Endpoints != 1 || usage.Public != 1 || usage.Dedicated != 1 {
+		t.Errorf("usage is %+v, %v", usage, err)
+	}
+	expired, err := s.ExpiredIDs(ctx, *e.Spec.ExpiresAt)
+	if err != nil || len(expired) != 1 {
+		t.Errorf("the expiry was lost: %v, %v", expired, err)
+	}
+	log, err := s.AuditLog(ctx, Scope{All: true}, AuditFilter{})
+	sandboxtest.Check(t, err)
+	timeline, err := s.Timeline(ctx, liveID, 0)
+	sandboxtest.Check(t, err)
+	found, err := s.Search(ctx, Scope{All: true}, EndpointFilter{Search: "192.0.2"})
+	if err != nil || len(log.Items) != 1 || len(timeline) != 1 || len(found.Items) != 1 {
+		t.Errorf("got %d audit rows, %d events and %d search results: %v", len(log.Items), len(timeline), len(found.Items), err)
+	}
+}
+
+func TestTheDatabaseItselfRefusesWhatMustNeverHappen(t *testing.T) {
+	t.Parallel()
+	s := migratedFromPrevious(t)
+	const claim = "INSERT INTO claims (endpoint_id, team, pending, kind, key, shared) VALUES ('" + waitingID + "', 'blog', true, "
+	for statement, says := range map[string]string{
+		"UPDATE audit SET actor = 'nobody'": "append-only",
+		"DELETE FROM audit":                 "append-only",
+		"TRUNCATE audit":                    "append-only",
+		"UPDATE requests SET plan = '{}' WHERE state = 'pending'":   "immutable",
+		"UPDATE requests SET comment = '' WHERE state = 'approved'": "closed",
+		claim + "'host', 'a.example', true)":                        "is taken",
+		claim + "'host', '*.example', true)":                        "is taken",
+	} {
+		if _, err := s.pool.Exec(t.Context(), statement); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("%s: got %v, want %q", statement, err, says)
+		}
+	}
+}
+
+func TestReplicasThatStartTogetherAllMigrate(t *testing.T) {
+	t.Parallel()
+	url := sandboxtest.Postgres(t)
+	var wg sync.WaitGroup
+	for range 4 {
+		s := openAt(t, url)
+		wg.Go(func() {
+			if err := s.Migrate(t.Context()); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	wg.Wait()
+}
