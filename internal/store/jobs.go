@@ -41,7 +41,7 @@ type RetentionJob struct{}
 // Kind names the job.
 func (RetentionJob) Kind() string { return "retention" }
 
-// DeliveryAttempts spreads the retries of a notice over about five hours.
+// DeliveryAttempts spreads the retries of a notice over about four hours.
 const DeliveryAttempts = 10
 
 // Enqueue queues a job that runs at the given time, or at once for the zero time, if the transaction commits.
