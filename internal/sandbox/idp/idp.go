@@ -3,6 +3,7 @@
 package idp
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -20,6 +21,7 @@ type Provider struct {
 	dir    string
 	issuer string
 	server *http.Server
+	served chan struct{}
 
 	mu        sync.Mutex
 	state     state
@@ -37,10 +39,10 @@ func Start(dir string) (*Provider, error) {
 	if err := p.load(); err != nil {
 		return nil, fmt.Errorf("read the identity provider's state: %w", err)
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(p.state.Port))
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:"+strconv.Itoa(p.state.Port))
 	if err != nil {
 		// Another program has taken the port. That changes the issuer, so everyone signs in as a new user.
-		if listener, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
+		if listener, err = new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0"); err != nil {
 			return nil, fmt.Errorf("start the identity provider: %w", err)
 		}
 	}
@@ -50,7 +52,11 @@ func Start(dir string) (*Provider, error) {
 		return nil, errors.Join(err, listener.Close())
 	}
 	p.server = &http.Server{Handler: p.routes(), ReadHeaderTimeout: 10 * time.Second}
-	go func() { _ = p.server.Serve(listener) }() // Serve returns when Close is called.
+	p.served = make(chan struct{})
+	go func() {
+		defer close(p.served)
+		_ = p.server.Serve(listener) // It returns when Close is called.
+	}()
 	return p, nil
 }
 
@@ -60,8 +66,12 @@ func (p *Provider) Issuer() string { return p.issuer }
 // ClientSecret is the value for oidc.clientSecret.
 func (p *Provider) ClientSecret() string { return p.state.ClientSecret }
 
-// Close stops the provider.
-func (p *Provider) Close() error { return p.server.Close() }
+// Close stops the provider, and returns when its port is free.
+func (p *Provider) Close() error {
+	err := p.server.Close()
+	<-p.served
+	return err
+}
 
 func (p *Provider) routes() http.Handler {
 	mux := http.NewServeMux()

@@ -1,0 +1,84 @@
+package signin_test
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"golang.org/x/oauth2"
+
+	"github.com/portico-portal/portico/internal/auth/authtest"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+func TestMain(m *testing.M) { sandboxtest.Main(m) }
+
+func TestSignInMovesToTheConfiguredHostOnce(t *testing.T) {
+	t.Parallel()
+	p := authtest.Start(t)
+	v, alias := p.Anonymous(t), strings.Replace(p.URL, "127.0.0.1", "localhost", 1)
+	moved := v.Get(alias + "/auth/login?next=/approvals").Location()
+	if want := p.URL + "/auth/login?next=%2Fapprovals&moved"; moved != want {
+		t.Errorf("got %s, want %s", moved, want)
+	}
+	if next := v.Get(strings.Replace(moved, p.URL, alias, 1)).Location(); !strings.HasPrefix(next, p.IDP.Issuer()) {
+		t.Errorf("behind a proxy that rewrites Host, sign-in went to %s", next)
+	}
+}
+
+func TestAbandonedSignInsDoNotPileUpCookies(t *testing.T) {
+	t.Parallel()
+	v := authtest.Start(t).Anonymous(t)
+	for range 10 {
+		v.Get("/auth/login")
+	}
+	if n := len(v.Cookies()); n != 4 {
+		t.Errorf("the browser holds %d cookies", n)
+	}
+}
+
+const verifier = "a-verifier-that-stays-in-the-terminal"
+
+func terminal(edits ...string) url.Values {
+	form := url.Values{
+		"port": {"50000"}, "state": {"s"}, "challenge": {oauth2.S256ChallengeFromVerifier(verifier)}, "device": {"<laptop>"}, "decision": {"allow"},
+	}
+	for i := 0; i < len(edits); i += 2 {
+		form.Set(edits[i], edits[i+1])
+	}
+	return form
+}
+
+func TestATerminalGetsNothingWithoutAConfirmationInABrowser(t *testing.T) {
+	t.Parallel()
+	p := authtest.Start(t)
+	v := p.SignedIn(t, "shop-dev")
+	page := v.Get("/auth/cli?"+terminal().Encode()).Expect(t, http.StatusOK, "&lt;laptop&gt;")
+	if policy := page.Header.Get("Content-Security-Policy"); !strings.Contains(policy, "form-action http://127.0.0.1:50000 ") {
+		t.Errorf("the policy %q would block the redirect to the terminal", policy)
+	}
+	if got := v.Post("/auth/cli", terminal("decision", "deny")).Location(); got != "http://127.0.0.1:50000/callback?state=s" {
+		t.Errorf("a denial went to %s", got)
+	}
+	if got := p.Anonymous(t).Post("/auth/cli", terminal()).Location(); !strings.HasPrefix(got, "/auth/login?") {
+		t.Errorf("an anonymous confirmation went to %s", got)
+	}
+	p.WithToken(t, "shop-dev").Post("/auth/cli", terminal()).Expect(t, http.StatusForbidden, "in a browser")
+	for _, edit := range [][]string{{"port", "80"}, {"port", "50000@other.example.com"}, {"challenge", "short"}, {"device", "a\nb"}, {"state", ""}} {
+		v.Post("/auth/cli", terminal(edit...)).Expect(t, http.StatusUnprocessableEntity, "incomplete")
+	}
+}
+
+func TestALoginCodeWorksOnceAndOnlyWithItsVerifier(t *testing.T) {
+	t.Parallel()
+	p := authtest.Start(t)
+	browser := p.SignedIn(t, "shop-dev")
+	for first, status := range map[string]int{verifier: http.StatusOK, "a guess": http.StatusUnauthorized} {
+		callback, err := url.Parse(browser.Post("/auth/cli", terminal()).Location())
+		sandboxtest.Check(t, err)
+		code := callback.Query()["code"]
+		p.Anonymous(t).Post("/auth/cli/token", url.Values{"code": code, "verifier": {first}}).Expect(t, status, "")
+		p.Anonymous(t).Post("/auth/cli/token", url.Values{"code": code, "verifier": {verifier}}).Expect(t, http.StatusUnauthorized, "used")
+	}
+}

@@ -1,0 +1,162 @@
+package sse
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/http/caller"
+	"github.com/portico-portal/portico/internal/http/problem"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+// site serves streams to the user that the query names, who is in team shop until rights says otherwise.
+type site struct {
+	*Streams
+	server *httptest.Server
+	rights atomic.Pointer[caller.Check]
+}
+
+func start(t *testing.T, pace timing, feed func(*Stream)) *site {
+	t.Helper()
+	s := &site{Streams: New(config.NewSource(&config.Config{Limits: config.Limits{StreamsPerUser: 2, Streams: 3}}))}
+	s.timing = pace
+	s.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		actor := endpoint.Actor{UserID: r.FormValue("user"), Teams: []string{"shop"}}
+		r = r.WithContext(caller.With(r.Context(), actor, func(ctx context.Context) (endpoint.Actor, error) {
+			if check := s.rights.Load(); check != nil {
+				return (*check)(ctx)
+			}
+			return actor, nil
+		}))
+		stream, err := s.Open(w, r)
+		if err != nil {
+			problem.Write(w, r, err)
+			return
+		}
+		defer stream.Close()
+		feed(stream)
+		<-stream.Context().Done()
+	}))
+	t.Cleanup(s.server.Close)
+	t.Cleanup(s.Shutdown)
+	return s
+}
+
+var quiet = timing{heartbeat: time.Hour, recheck: time.Millisecond, write: time.Hour}
+
+func begin(s *Stream) { _ = s.Start() }
+
+func (s *site) open(t *testing.T, user string, want int) io.ReadCloser {
+	t.Helper()
+	req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, s.server.URL+"?user="+user, nil)
+	sandboxtest.Check(t, err)
+	resp, err := (&http.Client{Timeout: 2 * sandboxtest.Patience}).Do(req)
+	sandboxtest.Check(t, err)
+	if resp.StatusCode != want {
+		t.Fatalf("%s got %s, want %d", user, resp.Status, want)
+	}
+	return resp.Body
+}
+
+func (s *site) awaitCount(t *testing.T, want int) {
+	t.Helper()
+	sandboxtest.Eventually(t, func() error {
+		if s.Count() != want {
+			return errors.New("a stream is still open")
+		}
+		return nil
+	})
+}
+
+func TestDataCannotForgeAField(t *testing.T) {
+	t.Parallel()
+	s := start(t, quiet, func(stream *Stream) {
+		_ = stream.Send("status", []byte("a\r\nb\revent: forged\n\nc"))
+		stream.Close()
+	})
+	got, err := io.ReadAll(s.open(t, "a", http.StatusOK))
+	sandboxtest.Check(t, err)
+	if want := "event: status\ndata: a\ndata: b\ndata: event: forged\ndata: \ndata: c\n\n"; string(got) != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAnIdleStreamSendsHeartbeats(t *testing.T) {
+	t.Parallel()
+	s := start(t, timing{heartbeat: time.Millisecond, recheck: time.Hour, write: time.Hour}, begin)
+	lines := bufio.NewScanner(s.open(t, "a", http.StatusOK))
+	for beats := 0; beats < 3; {
+		if !lines.Scan() {
+			t.Fatalf("the stream ended: %v", lines.Err())
+		}
+		if lines.Text() == ": heartbeat" {
+			beats++
+		}
+	}
+}
+
+func TestAClientThatNeverReadsIsDropped(t *testing.T) {
+	t.Parallel()
+	s := start(t, timing{heartbeat: time.Millisecond, recheck: time.Hour, write: time.Second}, func(stream *Stream) {
+		var err error
+		for event := bytes.Repeat([]byte("x"), 64<<10); err == nil; {
+			err = stream.Send("status", event)
+		}
+	})
+	defer s.open(t, "a", http.StatusOK).Close()
+	s.awaitCount(t, 0)
+}
+
+func TestLimitsRefuseUntilAPlaceIsFree(t *testing.T) {
+	t.Parallel()
+	s := start(t, quiet, begin)
+	first := s.open(t, "a", http.StatusOK)
+	s.open(t, "a", http.StatusOK)
+	s.open(t, "a", http.StatusTooManyRequests)
+	s.open(t, "b", http.StatusOK)
+	s.open(t, "c", http.StatusTooManyRequests)
+	sandboxtest.Check(t, first.Close())
+	s.awaitCount(t, 2)
+	s.open(t, "a", http.StatusOK)
+}
+
+func TestAStreamEndsCleanlyWithItsReason(t *testing.T) {
+	t.Parallel()
+	become := func(actor endpoint.Actor, err error) func(*site) {
+		check := caller.Check(func(context.Context) (endpoint.Actor, error) { return actor, err })
+		return func(s *site) { s.rights.Store(&check) }
+	}
+	for name, end := range map[string]func(*site){
+		"access ends":    become(endpoint.Actor{Teams: []string{"shop"}}, errors.New("revoked")),
+		"a team is lost": become(endpoint.Actor{}, nil),
+		"a role changes": become(endpoint.Actor{Teams: []string{"shop"}, Platform: true}, nil),
+		"shutdown":       (*site).Shutdown,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := start(t, quiet, begin)
+			body := s.open(t, "a", http.StatusOK)
+			end(s)
+			_, err := io.Copy(io.Discard, body)
+			sandboxtest.Check(t, err)
+			s.awaitCount(t, 0)
+		})
+	}
+}
+
+func TestNoStreamOpensDuringShutdown(t *testing.T) {
+	t.Parallel()
+	s := start(t, quiet, begin)
+	s.Shutdown()
+	s.open(t, "a", http.StatusServiceUnavailable)
+}
