@@ -3,6 +3,7 @@ package server
 import (
 	"github.com/portico-portal/portico/internal/auth"
 	"github.com/portico-portal/portico/internal/http/api"
+	"github.com/portico-portal/portico/internal/http/pages"
 	"github.com/portico-portal/portico/internal/http/router"
 	"github.com/portico-portal/portico/internal/http/sse"
 	"github.com/portico-portal/portico/internal/metrics"
@@ -21,7 +22,8 @@ func (r *replica) addWeb(front *site) error {
 	if err != nil {
 		return err
 	}
-	api.Mount(mux, api.Deps{Service: r.service, Auth: manager, Streams: streams})
+	openAPI := api.Mount(mux, api.Deps{Service: r.service, Auth: manager, Streams: streams})
+	pages.Mount(mux, pages.Deps{Service: r.service, Auth: manager, Streams: streams, URL: r.config.Current().URL, OpenAPI: openAPI})
 	front.handler, front.stopping, front.stopped = mux, streams.Shutdown, manager.Close
 	return nil
 }

@@ -126,3 +126,19 @@ func (s *Service) ConfigProblem(a endpoint.Actor) string {
 	}
 	return ""
 }
+
+// Names lists the teams and clusters that the actor sees, for filters. It reads neither the database nor a cluster.
+func (s *Service) Names(a endpoint.Actor) (teams, clusters []string) {
+	cfg := s.config.Current()
+	for _, t := range cfg.Teams {
+		if a.Sees(t.Name) {
+			teams = append(teams, t.Name)
+		}
+	}
+	for _, c := range cfg.Clusters {
+		if a.Platform || len(placesOf(cfg, a, c.Name)) > 0 {
+			clusters = append(clusters, c.Name)
+		}
+	}
+	return teams, clusters
+}

@@ -37,8 +37,8 @@ type routes struct {
 	huma huma.API
 }
 
-// Mount adds the API to the root router, which has already identified the caller.
-func Mount(root chi.Router, deps Deps) {
+// Mount adds the API to the root router, which has already identified the caller. It returns the source of the OpenAPI document.
+func Mount(root chi.Router, deps Deps) (document func() ([]byte, error)) {
 	root.Route(Prefix, func(r chi.Router) {
 		r.NotFound(func(w http.ResponseWriter, req *http.Request) {
 			problem.Write(w, req, problem.New(http.StatusNotFound, "The API has no such route. "+Prefix+"/openapi.json lists them."))
@@ -62,8 +62,9 @@ func Mount(root chi.Router, deps Deps) {
 		a.addInsights()
 		a.addAudit()
 		a.addAccess()
-		a.addDocuments(r)
+		document = a.addDocuments(r)
 	})
+	return document
 }
 
 func methodNotAllowed(r chi.Router) http.HandlerFunc {

@@ -73,7 +73,7 @@ func content[T any](a *routes, mediaTypes ...string) map[string]*huma.MediaType 
 }
 
 // addDocuments serves the API's descriptions, to anyone. It comes last, since it completes the schemas.
-func (a *routes) addDocuments(r chi.Router) {
+func (a *routes) addDocuments(r chi.Router) (openAPI func() ([]byte, error)) {
 	document := a.huma.OpenAPI()
 	schema.Finish(document.Components.Schemas, refPrefix)
 	for _, item := range document.Paths {
@@ -83,8 +83,10 @@ func (a *routes) addDocuments(r chi.Router) {
 			}
 		}
 	}
-	r.Get("/openapi.json", serveJSON(func() ([]byte, error) { return json.Marshal(document) }))
+	openAPI = func() ([]byte, error) { return json.Marshal(document) }
+	r.Get("/openapi.json", serveJSON(openAPI))
 	r.Get("/spec.schema.json", serveJSON(schema.Spec))
+	return openAPI
 }
 
 func serveJSON(build func() ([]byte, error)) http.HandlerFunc {

@@ -25,3 +25,10 @@ document.addEventListener("keydown", (event) => {
 for (const link of document.querySelectorAll(".nav [aria-current], .tabs [aria-current]")) {
   link.parentElement.scrollLeft = link.offsetLeft - link.parentElement.clientWidth / 2;
 }
+
+document.addEventListener("click", ({ target }) => {
+  if (!target.matches("[data-select-all]")) return;
+  const boxes = [...target.form.querySelectorAll("[type=checkbox]")];
+  const select = boxes.some((box) => !box.checked);
+  for (const box of boxes) box.checked = select;
+});

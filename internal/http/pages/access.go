@@ -1,0 +1,65 @@
+package pages
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/auth"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/policy"
+	"github.com/portico-portal/portico/web/ui"
+	"github.com/portico-portal/portico/web/views"
+)
+
+func (s *site) profile(c *call) (ui.Page, error) { return s.profileWith(c, nil) }
+
+func (s *site) profileWith(c *call, issued *auth.NewToken) (ui.Page, error) {
+	profile, profileErr := s.Auth.Profile(c.ctx, c.actor)
+	tokens, tokensErr := s.Auth.Tokens(c.ctx, c.actor)
+	view := views.Profile{Profile: profile, Tokens: tokens, Issued: issued}
+	return ui.Page{Title: "Profile", Section: ui.SectionProfile, Body: view.Body()}, cmp.Or(profileErr, tokensErr)
+}
+
+// createToken answers with the page itself, because a redirect would have to carry the secret.
+func (s *site) createToken(c *call) (ui.Page, error) {
+	lifetime, err := duration("lifetime", c.form("lifetime"))
+	var issued auth.NewToken
+	if err == nil {
+		issued, err = s.Auth.CreateToken(c.ctx, c.actor, auth.TokenRequest{
+			Name: c.form("name"), Team: c.form("team"), ReadOnly: c.ticked("readOnly"), Lifetime: lifetime.Std(),
+		})
+	}
+	if err != nil {
+		c.refuse(err)
+		return s.profile(c)
+	}
+	return s.profileWith(c, &issued)
+}
+
+// duration reads a length of time, which is zero if the text is empty.
+func duration(field, text string) (policy.Duration, error) {
+	d, err := policy.ParseDuration(cmp.Or(strings.TrimSpace(text), "0s"))
+	if err != nil {
+		return 0, endpoint.ErrInvalid.With(endpoint.Errorf("invalid-value", field, "%v.", err).WithFix("Correct it, or leave it empty."))
+	}
+	return d, nil
+}
+
+func (s *site) revokeToken(c *call) (string, error) {
+	return doneRevoked.at(string(ui.SectionProfile)), s.Auth.RevokeToken(c.ctx, c.actor, c.id())
+}
+
+func (s *site) users(c *call) (ui.Page, error) {
+	users, err := s.Auth.Users(c.ctx, c.actor)
+	return ui.Page{Title: "Users", Section: ui.SectionUsers, Body: views.Users(users)}, err
+}
+
+func (s *site) endAccess(c *call) (string, error) {
+	_, err := s.Auth.EndAccess(c.ctx, c.actor, c.id(), c.ticked("block"))
+	return doneEnded.at(string(ui.SectionUsers)), err
+}
+
+func (s *site) unblock(c *call) (string, error) {
+	_, err := s.Auth.Unblock(c.ctx, c.actor, c.id())
+	return string(ui.SectionUsers), err
+}

@@ -1,0 +1,203 @@
+package pages
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/a-h/templ"
+	"github.com/go-chi/chi/v5"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/http/caller"
+	"github.com/portico-portal/portico/internal/http/problem"
+	"github.com/portico-portal/portico/internal/service"
+	"github.com/portico-portal/portico/web/ui"
+	"github.com/portico-portal/portico/web/views"
+)
+
+// call is one request on its way to a page.
+type call struct {
+	w      http.ResponseWriter
+	r      *http.Request
+	ctx    context.Context
+	actor  endpoint.Actor
+	visit  ui.Visit
+	status int
+}
+
+// loader loads a page.
+type loader func(*call) (ui.Page, error)
+
+// action carries out a posted form, and returns where to go next.
+type action func(*call) (next string, err error)
+
+// done names a confirmation. The URL carries only the name, so a link cannot put words on a page.
+type done string
+
+const (
+	doneApproved done = "approved"
+	doneRejected done = "rejected"
+	doneSentBack done = "sent-back"
+	doneRevoked  done = "revoked"
+	doneEnded    done = "access-ended"
+	doneSame     done = "unchanged"
+)
+
+var confirmations = map[done]string{
+	doneApproved: "Your approval is recorded.",
+	doneRejected: "The request is rejected.",
+	doneSentBack: "The request is back with its team.",
+	doneRevoked:  "The token is revoked.",
+	doneEnded:    "Their sessions and tokens are revoked.",
+	doneSame:     "Nothing differs from the live revision, so no request was opened.",
+}
+
+func (d done) at(path string) string { return path + "?done=" + string(d) }
+
+func newCall(w http.ResponseWriter, r *http.Request) *call {
+	c := &call{w: w, r: r, ctx: r.Context(), status: http.StatusOK, visit: ui.Visit{Query: r.URL.Query()}}
+	c.visit.Done = confirmations[done(c.param("done"))]
+	c.visit.Query.Del("done")
+	if actor, ok := caller.Actor(c.ctx); ok {
+		c.actor, c.visit.Actor = actor, &actor
+	}
+	return c
+}
+
+func (c *call) id() string               { return chi.URLParam(c.r, "id") }
+func (c *call) param(name string) string { return c.visit.Query.Get(name) }
+func (c *call) form(name string) string  { return c.r.PostForm.Get(name) }
+func (c *call) ticked(name string) bool  { return c.form(name) != "" }
+func (c *call) posted() bool             { return c.r.Method == http.MethodPost }
+func (c *call) paging() service.Paging   { return service.Paging{Cursor: c.param("cursor")} }
+
+// live is the URL of the stream that belongs to the page at path.
+func (c *call) live(path string) string {
+	return (&url.URL{Path: strings.TrimSuffix(path, "/") + "/events", RawQuery: c.visit.Query.Encode()}).String()
+}
+
+// number reads a whole number, which is zero if the text is empty.
+func number(field, text string) (int, error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return 0, nil
+	}
+	n, err := strconv.ParseInt(text, 10, 32)
+	if err != nil {
+		return 0, endpoint.ErrInvalid.With(endpoint.Errorf("invalid-value", field, "%q is not a whole number that fits here.", text).WithFix("Use digits only."))
+	}
+	return int(n), nil
+}
+
+// handle runs serve for a caller who is signed in, with the posted form read. Anyone else is sent to sign in.
+func handle(serve func(*call) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		c := newCall(w, r)
+		_, err := caller.Require(c.ctx)
+		// A redirect would lose a form's input, and means nothing to a script.
+		if endpoint.KindOf(err) == endpoint.ErrUnauthenticated {
+			if !c.posted() && r.Header.Get("HX-Request") == "" && !strings.HasSuffix(r.URL.Path, "/events") {
+				http.Redirect(w, r, "/auth/login?next="+url.QueryEscape(r.URL.RequestURI()), http.StatusSeeOther)
+				return
+			}
+			err = endpoint.ErrUnauthenticated.Errorf("You are signed out. Sign in again in another tab, then reload this one to send the form again.")
+		}
+		if err == nil && c.posted() {
+			err = readForm(r)
+		}
+		if err == nil {
+			err = serve(c)
+		}
+		if err != nil {
+			c.fail(err)
+		}
+	}
+}
+
+// formMemory keeps uploads off the disk. The router's limit on bodies is lower.
+const formMemory = 16 << 20
+
+func readForm(r *http.Request) error {
+	err := r.ParseForm()
+	if err == nil {
+		err = r.ParseMultipartForm(formMemory)
+	}
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); err == nil || tooLarge {
+		return err
+	}
+	if errors.Is(err, http.ErrNotMultipart) {
+		return nil
+	}
+	return problem.New(http.StatusBadRequest, "The form did not arrive whole. Go back and send it again.")
+}
+
+func show(load loader) http.HandlerFunc {
+	return handle(func(c *call) error { return c.show(load) })
+}
+
+// act runs an action. If that is refused, it shows the form's page again with the reason and what was typed.
+func act(do action, page loader) http.HandlerFunc {
+	return handle(func(c *call) error {
+		next, err := do(c)
+		if err == nil {
+			http.Redirect(c.w, c.r, next, http.StatusSeeOther)
+			return nil
+		}
+		c.refuse(err)
+		return c.show(page)
+	})
+}
+
+func failing(err error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) { newCall(w, r).fail(err) }
+}
+
+// refuse has the next page say why the form was refused. That goes for internal errors too, so that no input is lost.
+func (c *call) refuse(err error) {
+	p := problem.From(c.ctx, err)
+	if p.Status == http.StatusInternalServerError {
+		p.Detail += " It is " + p.RequestID + "."
+	}
+	c.status, c.visit.Typed = p.Status, c.r.PostForm
+	c.visit.Refusal = &endpoint.Error{Message: p.Detail, Findings: p.Findings}
+}
+
+func (c *call) fail(err error) {
+	p := problem.From(c.ctx, err)
+	c.status, c.visit.Refusal = p.Status, nil
+	if err := c.write(ui.Document(ui.Page{Title: p.Title, Body: views.Failure(p.Status, p.Detail, p.RequestID)})); err != nil {
+		problem.Write(c.w, c.r, err)
+	}
+}
+
+func (c *call) show(load loader) error {
+	page, err := load(c)
+	if err != nil {
+		return err
+	}
+	return c.write(ui.Document(page))
+}
+
+func (c *call) draw(component templ.Component) ([]byte, error) {
+	var html bytes.Buffer
+	err := component.Render(ui.WithVisit(c.ctx, c.visit), &html)
+	return html.Bytes(), err
+}
+
+func (c *call) write(component templ.Component) error {
+	html, err := c.draw(component)
+	if err != nil {
+		return err
+	}
+	c.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	c.w.WriteHeader(c.status)
+	_, _ = c.w.Write(html) // It fails only when the browser has gone.
+	return nil
+}
+
+// explain says what went wrong in words that are safe to show.
+func (c *call) explain(err error) string { return problem.From(c.ctx, err).Detail }

@@ -1,0 +1,143 @@
+package pages
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/service"
+	"github.com/portico-portal/portico/web/composer"
+	"github.com/portico-portal/portico/web/draft"
+	"github.com/portico-portal/portico/web/ui"
+	"github.com/portico-portal/portico/web/views"
+)
+
+// opening prepares the request form for one purpose, with the draft that it starts from.
+type opening func(*call) (composer.Form, error)
+
+// fresh starts from the URL's parameters, so that a link can fill the form in.
+func (s *site) fresh(c *call) (composer.Form, error) {
+	return composer.Form{Kind: endpoint.KindCreate, Action: "/new", Back: "/", Draft: draft.Read(c.visit.Query)}, nil
+}
+
+func (s *site) cloned(c *call) (composer.Form, error) {
+	spec, err := s.Service.CloneSpec(c.ctx, c.actor, c.id(), c.param("cluster"), "")
+	return composer.Form{Kind: endpoint.KindCreate, Action: "/new", Back: views.EndpointURL(c.id()), Draft: draft.Of(spec)}, err
+}
+
+// edited starts from the diagnosis's remedy, from the request that was sent back, or else from the live spec.
+func (s *site) edited(c *call) (composer.Form, error) {
+	e, err := s.Service.Endpoint(c.ctx, c.actor, c.id())
+	if err != nil {
+		return composer.Form{}, err
+	}
+	f := composer.Form{Kind: endpoint.KindChange, Action: views.EndpointURL(e.ID, "edit"), Back: views.EndpointURL(e.ID), EndpointID: e.ID, Version: e.Version}
+	spec := e.Spec
+	switch open := e.PendingRequest; {
+	case c.param("remedy") != "" && e.Diagnosis != nil && e.Diagnosis.Remedy != nil:
+		spec = e.Diagnosis.Remedy.Spec
+		spec.Reason = e.Diagnosis.Remedy.Label
+	case open != nil && !open.Kind.Ends():
+		var r endpoint.Request
+		r, err = s.Service.Request(c.ctx, c.actor, open.ID)
+		spec = r.Spec
+	case e.Revision > 0:
+		spec.Reason = ""
+	}
+	if open := e.PendingRequest; open != nil && open.State == endpoint.RequestPending {
+		f.BlockedBy = views.RequestURL(open.ID)
+	}
+	f.Draft = draft.Of(spec)
+	return f, err
+}
+
+// adopted starts from an unmanaged object as it is on its cluster.
+func (s *site) adopted(c *call) (f composer.Form, err error) {
+	f = composer.Form{Kind: endpoint.KindAdopt, Action: "/adopt", Back: views.InventoryURL(c.r.FormValue("cluster"))}
+	if !c.posted() {
+		var spec endpoint.Spec
+		spec, _, err = s.Service.AdoptionSpec(c.ctx, c.actor, service.Adoption{ // The preview repeats the findings.
+			Team: c.param("team"), Cluster: c.param("cluster"), Kind: c.param("kind"), Namespace: c.param("namespace"), Name: c.param("name"),
+		})
+		f.Draft = draft.Of(spec)
+	}
+	return f, err
+}
+
+// compose serves the request form: at first, redrawn as it changes, and when it is sent.
+func (s *site) compose(open opening) http.HandlerFunc {
+	return handle(func(c *call) error {
+		f, err := open(c)
+		if err != nil {
+			return err
+		}
+		if f.Kind == endpoint.KindCreate && len(c.actor.Teams) == 0 && !c.posted() {
+			return c.write(ui.Document(ui.Page{Title: f.Title(), Section: ui.SectionEndpoints, Body: views.Teamless()}))
+		}
+		terms, err := c.terms()
+		if err != nil {
+			return err
+		}
+		current := f.Version
+		if c.posted() {
+			f.Draft, f.Version, f.Acknowledged = draft.Read(c.r.PostForm), terms.IfVersion, terms.AcknowledgeReplace
+			f.Submitted = c.form(composer.ActionName) == composer.ActionSubmit
+			f.Draft.Act(c.form(composer.ActionName))
+		}
+		f.PortalURL = s.URL
+		s.offer(c, &f)
+		f.Suggested = f.Draft.Suggested(f.Destinations)
+		var unread endpoint.Findings
+		f.Spec, unread = f.Suggested.Spec(f.Classes.Find(f.Draft.Class), time.Now())
+		proposal := service.Proposal{Spec: f.Spec, EndpointID: f.EndpointID, Adopt: f.Kind == endpoint.KindAdopt, Terms: terms}
+
+		if f.Submitted {
+			next, err := s.send(c, proposal, unread)
+			if err == nil {
+				http.Redirect(c.w, c.r, next, http.StatusSeeOther)
+				return nil
+			}
+			if endpoint.KindOf(err) == endpoint.ErrStale {
+				f.Version = current
+				err = endpoint.ErrStale.Errorf("Someone changed this endpoint while you were editing, so nothing was sent. " +
+					"The preview now compares your form with their version. Check it, and send again.")
+			}
+			c.refuse(err)
+		}
+		f.Preview = s.preview(c, proposal, unread)
+		if c.r.Header.Get("HX-Request") != "" {
+			return c.write(f.Inside())
+		}
+		return c.write(ui.Document(ui.Page{Title: f.Title(), Section: ui.SectionEndpoints, Body: f.Body()}))
+	})
+}
+
+func (s *site) send(c *call, p service.Proposal, unread endpoint.Findings) (next string, err error) {
+	if unread != nil {
+		return "", endpoint.ErrInvalid.With(unread...)
+	}
+	e, err := s.Service.Propose(c.ctx, c.actor, p)
+	if next = views.EndpointURL(e.ID); e.Version == p.IfVersion {
+		next = doneSame.at(next)
+	}
+	return next, err
+}
+
+// preview never fails, because an error page would cost the user what they typed.
+func (s *site) preview(c *call, p service.Proposal, unread endpoint.Findings) endpoint.Preview {
+	preview, err := s.Service.Preview(c.ctx, c.actor, p)
+	if known, ok := errors.AsType[*endpoint.Error](err); ok && known.Findings != nil {
+		preview = endpoint.Preview{Findings: known.Findings}
+	} else if err != nil {
+		preview = endpoint.Preview{Findings: endpoint.Findings{endpoint.Warnf(endpoint.CodeNotChecked, "", "%s", c.explain(err))}}
+	}
+	if unread == nil {
+		return preview
+	}
+	// What was rendered lacks the unread input, and so would mislead.
+	return endpoint.Preview{Findings: slices.Concat(unread, slices.DeleteFunc(preview.Findings, func(f endpoint.Finding) bool {
+		return slices.ContainsFunc(unread, func(u endpoint.Finding) bool { return u.Field == f.Field })
+	}))}
+}

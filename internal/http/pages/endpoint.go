@@ -1,0 +1,157 @@
+package pages
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/a-h/templ"
+	"github.com/go-chi/chi/v5"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest/export"
+	"github.com/portico-portal/portico/internal/provider/registry"
+	"github.com/portico-portal/portico/internal/service"
+	"github.com/portico-portal/portico/web/composer"
+	"github.com/portico-portal/portico/web/draft"
+	"github.com/portico-portal/portico/web/ui"
+	"github.com/portico-portal/portico/web/views"
+)
+
+func (s *site) endpoint(c *call) (ui.Page, error) {
+	snapshot, err := s.Service.Snapshot(c.ctx, c.actor, c.id())
+	if err != nil {
+		return ui.Page{}, err
+	}
+	return endpointPage(snapshot)
+}
+
+func endpointPage(snapshot *service.Snapshot) (ui.Page, error) {
+	timeline, err := snapshot.Timeline()
+	view := views.Endpoint{Endpoint: *snapshot.Endpoint, Timeline: timeline, HTTPS: snapshot.Plan.HTTPS}
+	if p, ok := registry.Get(view.Provider); ok {
+		view.Usual = p.Traits(snapshot.Plan.Class).Usual
+	}
+	return ui.Page{Title: view.Spec.Name, Section: ui.SectionEndpoints, Body: view.Body(), Live: views.EndpointURL(view.ID, "events")}, err
+}
+
+// beneath makes one of the pages beneath an endpoint's own.
+func beneath(e endpoint.Endpoint, title string, body templ.Component) ui.Page {
+	return ui.Page{Title: title + " · " + e.Spec.Name, Section: ui.SectionEndpoints, Body: body}
+}
+
+// terms reads the conditions that a form puts on a write.
+func (c *call) terms() (service.Terms, error) {
+	version, err := number("version", c.form("version"))
+	return service.Terms{IfVersion: int64(version), AcknowledgeReplace: c.ticked(composer.AcknowledgeName)}, err
+}
+
+func toEndpoint(e endpoint.Endpoint, err error) (string, error) { return views.EndpointURL(e.ID), err }
+
+func (s *site) history(c *call) (ui.Page, error) {
+	e, err := s.Service.Endpoint(c.ctx, c.actor, c.id())
+	if err != nil {
+		return ui.Page{}, err
+	}
+	revisions, err := s.Service.History(c.ctx, c.actor, e.ID, c.paging())
+	return beneath(e, "History", views.History(e, revisions)), err
+}
+
+func (s *site) rollbackPreview(c *call) (ui.Page, error) {
+	e, err := s.Service.Endpoint(c.ctx, c.actor, c.id())
+	revision, numberErr := number("revision", c.param("revision"))
+	if err = cmp.Or(err, numberErr); err != nil {
+		return ui.Page{}, err
+	}
+	revision = cmp.Or(revision, e.Revision-1)
+	preview, err := s.Service.PreviewRollback(c.ctx, c.actor, e.ID, revision)
+	return beneath(e, "Roll back", views.Rollback(e, revision, preview)), err
+}
+
+func (s *site) rollback(c *call) (string, error) {
+	terms, err := c.terms()
+	revision, numberErr := number("revision", c.param("revision"))
+	if err = cmp.Or(err, numberErr); err != nil {
+		return "", err
+	}
+	return toEndpoint(s.Service.Rollback(c.ctx, c.actor, c.id(), revision, c.form("reason"), terms))
+}
+
+func (s *site) export(c *call) (ui.Page, error) {
+	snapshot, err := s.Service.Snapshot(c.ctx, c.actor, c.id())
+	if err != nil {
+		return ui.Page{}, err
+	}
+	view := views.Export{Endpoint: *snapshot.Endpoint, Format: cmp.Or(c.param("format"), export.FormatSpec)}
+	text, err := export.Write(view.Format, view.Spec, snapshot.Plan.Objects, c.param("chart"))
+	if view.Text = string(text); err != nil {
+		view.WhyNot = c.explain(err)
+	}
+	return beneath(view.Endpoint, "Export", view.Body()), nil
+}
+
+func (s *site) settings(c *call) (ui.Page, error) {
+	e, err := s.Service.Endpoint(c.ctx, c.actor, c.id())
+	return beneath(e, "Settings", views.Settings(e)), err
+}
+
+func (c *call) deadline(field string) (time.Time, error) {
+	at, refused := draft.Deadline(field, c.form(field), time.Now())
+	if refused != nil {
+		return at, endpoint.ErrInvalid.With(refused...)
+	}
+	return at, nil
+}
+
+func (s *site) extend(c *call) (string, error) {
+	terms, err := c.terms()
+	var until *time.Time
+	if err == nil && !c.ticked("never") {
+		until = new(time.Time)
+		*until, err = c.deadline("expiresAt")
+	}
+	if err != nil {
+		return "", err
+	}
+	return toEndpoint(s.Service.Extend(c.ctx, c.actor, c.id(), until, c.form("expiryReason"), terms))
+}
+
+func (s *site) pauseDrift(c *call) (string, error) {
+	until, err := c.deadline("until")
+	if err != nil {
+		return "", err
+	}
+	return toEndpoint(s.Service.PauseDrift(c.ctx, c.actor, c.id(), c.form("reason"), until))
+}
+
+func (s *site) resumeDrift(c *call) (string, error) {
+	return toEndpoint(s.Service.ResumeDrift(c.ctx, c.actor, c.id()))
+}
+
+func (c *call) releases() bool { return chi.URLParam(c.r, "ending") == string(endpoint.KindRelease) }
+
+func (s *site) endingPreview(c *call) (ui.Page, error) {
+	snapshot, err := s.Service.Snapshot(c.ctx, c.actor, c.id())
+	if err != nil {
+		return ui.Page{}, err
+	}
+	view := views.Ending{Endpoint: *snapshot.Endpoint, Kind: endpoint.KindDelete}
+	if c.releases() {
+		view.Kind = endpoint.KindRelease
+	} else if adopted := snapshot.Plan.Adopt; adopted != nil && adopted.Kind == "Service" {
+		view.AdoptedService = adopted.Name
+	}
+	if view.Revision > 0 {
+		view.Preview, err = s.Service.PreviewEnd(c.ctx, c.actor, view.ID, service.Ending{Release: c.releases()})
+	}
+	return beneath(view.Endpoint, ui.Words(view.Kind), view.Body()), err
+}
+
+func (s *site) end(c *call) (string, error) {
+	terms, err := c.terms()
+	if err != nil {
+		return "", err
+	}
+	return toEndpoint(s.Service.End(c.ctx, c.actor, c.id(), service.Ending{
+		Reason: c.form("reason"), Release: c.releases(), DeleteService: c.ticked("deleteService"), Terms: terms,
+	}))
+}

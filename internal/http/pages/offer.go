@@ -1,0 +1,64 @@
+package pages
+
+import (
+	"slices"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider/registry"
+	"github.com/portico-portal/portico/internal/service"
+	"github.com/portico-portal/portico/web/composer"
+	"github.com/portico-portal/portico/web/draft"
+	"github.com/portico-portal/portico/web/ui"
+)
+
+// offer finds the choices for each of the form's questions from the answers before it, and gives the answer where
+// there is only one. A question whose choices cannot be read takes a typed answer, and the preview says why.
+func (s *site) offer(c *call, f *composer.Form) {
+	d := &f.Draft
+	// What is sent must be what the user saw, and where an existing object runs is not a choice.
+	revise := !f.Submitted && f.Kind == endpoint.KindCreate
+	f.Teams = c.actor.Teams
+	d.Team = draft.Settle(d.Team, f.Teams, revise)
+	if choices, err := s.Service.Choices(c.ctx, c.actor, d.Team); err == nil {
+		offerClusters(f, choices, revise)
+	}
+	f.Why = d.SettleClass(f.Classes, revise || !f.Submitted && c.posted() && f.Classes.Find(d.Class).Provider != nil)
+
+	if d.Cluster != "" && f.Kind == endpoint.KindCreate {
+		var err error
+		if f.Namespaces, err = s.Service.Namespaces(c.ctx, c.actor, d.Team, d.Cluster); err != nil {
+			f.Unread = c.explain(err)
+		}
+		d.Namespace = draft.Settle(d.Namespace, f.Namespaces, revise)
+	}
+	if d.Cluster != "" && d.Namespace != "" && f.Unread == "" {
+		services, err := s.Service.Services(c.ctx, c.actor, d.Team, d.Cluster, d.Namespace)
+		if f.Destinations = draft.Destinations(services, d.Intent); err != nil {
+			f.Unread = c.explain(err)
+		}
+	}
+	d.SettleRows(f.Destinations)
+}
+
+func offerClusters(f *composer.Form, choices service.Choices, revise bool) {
+	f.Hosts = choices.Hosts
+	var names []string
+	for _, cluster := range choices.Clusters {
+		choice := ui.Choice{Value: cluster.Name, Label: cluster.Name}
+		if cluster.Simulated {
+			choice.Label += " (simulated)"
+		}
+		f.Clusters, names = append(f.Clusters, choice), append(names, cluster.Name)
+	}
+	f.Draft.Cluster = draft.Settle(f.Draft.Cluster, names, revise)
+	at := slices.Index(names, f.Draft.Cluster)
+	if at < 0 {
+		return
+	}
+	f.Issuers = choices.Clusters[at].ClusterIssuers
+	for _, class := range choices.Clusters[at].Classes {
+		if p, ok := registry.Get(class.Provider); ok {
+			f.Classes = append(f.Classes, draft.Class{Class: class.Settings, Provider: p})
+		}
+	}
+}

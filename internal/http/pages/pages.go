@@ -1,0 +1,96 @@
+// Package pages serves the portal to browsers. It turns forms into calls of the service and hands the results to
+// the components under web. Like the API, it authorizes nothing itself.
+package pages
+
+import (
+	"net/http"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/portico-portal/portico/internal/auth"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/http/problem"
+	"github.com/portico-portal/portico/internal/http/sse"
+	"github.com/portico-portal/portico/internal/service"
+	"github.com/portico-portal/portico/web/assets"
+)
+
+// Deps is what the pages call.
+type Deps struct {
+	Service *service.Service
+	Auth    *auth.Manager
+	Streams *sse.Streams
+	// URL is where browsers reach the portal.
+	URL string
+	// OpenAPI returns the document that the API reference is drawn from.
+	OpenAPI func() ([]byte, error)
+}
+
+type site struct{ Deps }
+
+// Mount adds the pages to the root router, which has already identified the caller.
+func Mount(r chi.Router, deps Deps) {
+	s := &site{deps}
+	r.Get(assets.Prefix+"*", assets.Serve)
+	r.NotFound(failing(endpoint.ErrNotFound.Errorf("There is no page at this address.")))
+	r.MethodNotAllowed(failing(problem.New(http.StatusMethodNotAllowed, "This address is not a page. Go back, and use the form's button.")))
+
+	r.Get("/", s.start)
+	r.Get("/events", s.follow(s.home))
+	r.Get("/new", s.compose(s.fresh))
+	r.Post("/new", s.compose(s.fresh))
+
+	r.Get("/endpoints/{id}", show(s.endpoint))
+	r.Get("/endpoints/{id}/events", s.watch())
+	r.Get("/endpoints/{id}/edit", s.compose(s.edited))
+	r.Post("/endpoints/{id}/edit", s.compose(s.edited))
+	r.Get("/endpoints/{id}/clone", s.compose(s.cloned))
+	r.Get("/endpoints/{id}/history", show(s.history))
+	r.Get("/endpoints/{id}/rollback", show(s.rollbackPreview))
+	r.Post("/endpoints/{id}/rollback", act(s.rollback, s.rollbackPreview))
+	r.Get("/endpoints/{id}/export", show(s.export))
+	r.Get("/endpoints/{id}/settings", show(s.settings))
+	r.Post("/endpoints/{id}/extend", act(s.extend, s.settings))
+	r.Post("/endpoints/{id}/pause-drift", act(s.pauseDrift, s.settings))
+	r.Post("/endpoints/{id}/resume-drift", act(s.resumeDrift, s.settings))
+	r.Get("/endpoints/{id}/{ending:(delete|release)}", show(s.endingPreview))
+	r.Post("/endpoints/{id}/{ending:(delete|release)}", act(s.end, s.endingPreview))
+
+	r.Get("/approvals", show(s.queue))
+	r.Get("/approvals/events", s.follow(s.queue))
+	r.Post("/approvals", act(s.approveMany, s.queue))
+	r.Get("/requests/{id}", show(s.request))
+	r.Get("/requests/{id}/events", s.follow(s.request))
+	r.Post("/requests/{id}/approve", act(decide(s.Service.Approve, false, doneApproved), s.request))
+	r.Post("/requests/{id}/emergency", act(decide(s.Service.Approve, true, doneApproved), s.request))
+	r.Post("/requests/{id}/reject", act(s.reject, s.request))
+	r.Post("/requests/{id}/request-changes", act(decide(s.Service.AskForChanges, false, doneSentBack), s.request))
+	r.Post("/requests/{id}/withdraw", act(s.withdraw, s.request))
+	r.Post("/requests/{id}/comments", act(s.comment, s.request))
+
+	r.Get("/clusters", show(s.clusters))
+	r.Get("/inventory", show(s.inventory))
+	r.Get("/adopt", s.compose(s.adopted))
+	r.Post("/adopt", s.compose(s.adopted))
+	r.Get("/api-reference", show(s.apiReference))
+	r.Get("/teams", show(s.teams))
+	r.Get("/audit", show(s.audit))
+	r.Get("/audit/export/{format:(csv|jsonl)}", handle(s.exportAudit))
+	r.Get("/profile", show(s.profile))
+	r.Post("/profile/tokens", show(s.createToken))
+	r.Post("/profile/tokens/{id}/revoke", act(s.revokeToken, s.profile))
+
+	r.Get("/overview", show(s.overview))
+	r.Get("/policy", show(s.policy))
+	r.Get("/deliveries", show(s.deliveries))
+	r.Get("/users", show(s.users))
+	r.Post("/users/{id}/end-access", act(s.endAccess, s.users))
+	r.Post("/users/{id}/unblock", act(s.unblock, s.users))
+	r.Get("/rollouts", show(s.rollouts))
+	r.Post("/rollouts", act(s.proposeRollout, s.rollouts))
+	r.Get("/rollouts/{id}", show(s.rollout))
+	r.Get("/rollouts/{id}/events", s.follow(s.rollout))
+	r.Post("/rollouts/{id}/approve", act(moveRollout(s.Service.ApproveRollout), s.rollout))
+	r.Post("/rollouts/{id}/resume", act(moveRollout(s.Service.ResumeRollout), s.rollout))
+	r.Post("/rollouts/{id}/cancel", act(moveRollout(s.Service.CancelRollout), s.rollout))
+}

@@ -1,0 +1,105 @@
+package pages
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/policy"
+	"github.com/portico-portal/portico/internal/service"
+	"github.com/portico-portal/portico/web/ui"
+	"github.com/portico-portal/portico/web/views"
+)
+
+func (s *site) clusters(c *call) (ui.Page, error) {
+	clusters, err := s.Service.Clusters(c.ctx, c.actor)
+	return ui.Page{Title: "Clusters", Section: ui.SectionClusters, Body: views.Clusters(clusters, s.Service.ConfigProblem(c.actor))}, err
+}
+
+func (s *site) teams(c *call) (ui.Page, error) {
+	teams, err := s.Service.Teams(c.ctx, c.actor)
+	return ui.Page{Title: "Teams", Section: ui.SectionTeams, Body: views.Teams(teams)}, err
+}
+
+func (s *site) overview(c *call) (ui.Page, error) {
+	overview, err := s.Service.Overview(c.ctx, c.actor)
+	return ui.Page{Title: "Overview", Section: ui.SectionOverview, Body: views.Overview(overview)}, err
+}
+
+func (s *site) deliveries(c *call) (ui.Page, error) {
+	deliveries, err := s.Service.Deliveries(c.ctx, c.actor, c.paging())
+	return ui.Page{Title: "Deliveries", Section: ui.SectionDeliveries, Body: views.Deliveries(deliveries)}, err
+}
+
+// policy keeps the rule on trial in the URL, so that a trial can be paged through and shared.
+func (s *site) policy(c *call) (ui.Page, error) {
+	rules, err := s.Service.Rules(c.actor)
+	if err != nil {
+		return ui.Page{}, err
+	}
+	view := views.Policy{Rules: rules}
+	if c.param("action") != "" {
+		if view.Trials, err = s.tryRule(c); err != nil {
+			c.refuse(err)
+		}
+		view.Tried = err == nil
+	}
+	return ui.Page{Title: "Policy", Section: ui.SectionPolicy, Body: view.Body()}, nil
+}
+
+func (s *site) tryRule(c *call) (endpoint.Page[service.Trial], error) {
+	lifetime, lifetimeErr := duration("maxLifetime", c.param("maxLifetime"))
+	approvals, approvalsErr := number("approvals", c.param("approvals"))
+	if err := cmp.Or(lifetimeErr, approvalsErr); err != nil {
+		return endpoint.Page[service.Trial]{}, err
+	}
+	rule := policy.Rule{When: c.param("when"), Action: endpoint.Outcome(c.param("action")), MaxLifetime: lifetime}
+	switch rule.Action {
+	case endpoint.OutcomeDeny:
+		rule.Message = "The rule on trial denies this."
+	case endpoint.OutcomeReview:
+		rule.Approvals = approvals
+		for group := range strings.SplitSeq(c.param("groups"), ",") {
+			if group = strings.TrimSpace(group); group != "" {
+				rule.Groups = append(rule.Groups, group)
+			}
+		}
+	default:
+	}
+	return s.Service.TryRule(c.ctx, c.actor, rule, c.paging())
+}
+
+func (s *site) rollouts(c *call) (ui.Page, error) {
+	outdated, outdatedErr := s.Service.Outdated(c.ctx, c.actor)
+	past, pastErr := s.Service.Rollouts(c.ctx, c.actor, c.paging())
+	return ui.Page{Title: "Roll-outs", Section: ui.SectionRollouts, Body: views.Rollouts(outdated, past)}, cmp.Or(outdatedErr, pastErr)
+}
+
+func (s *site) proposeRollout(c *call) (string, error) {
+	parallel, parallelErr := number("parallel", c.form("parallel"))
+	interval, intervalErr := number("intervalSeconds", c.form("intervalSeconds"))
+	if err := cmp.Or(parallelErr, intervalErr); err != nil {
+		return "", err
+	}
+	ids := c.r.PostForm["endpoint"]
+	if len(ids) == 0 { // The service would take none for all.
+		return "", endpoint.ErrInvalid.Errorf("No endpoint is selected. Tick those to roll out.")
+	}
+	r, err := s.Service.ProposeRollout(c.ctx, c.actor, service.RolloutProposal{
+		Reason: c.form("reason"), EndpointIDs: ids, Replacing: c.ticked("replacing"), Parallel: parallel, IntervalSeconds: interval,
+	})
+	return views.RolloutURL(r.ID), err
+}
+
+func (s *site) rollout(c *call) (ui.Page, error) {
+	r, err := s.Service.Rollout(c.ctx, c.actor, c.id())
+	return ui.Page{Title: "Roll-out", Section: ui.SectionRollouts, Body: views.Rollout(r), Live: views.RolloutURL(r.ID, "events")}, err
+}
+
+func moveRollout(move func(context.Context, endpoint.Actor, string) (endpoint.Rollout, error)) action {
+	return func(c *call) (string, error) {
+		_, err := move(c.ctx, c.actor, c.id())
+		return views.RolloutURL(c.id()), err
+	}
+}

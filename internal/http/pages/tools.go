@@ -1,0 +1,34 @@
+package pages
+
+import (
+	"cmp"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/web/apiref"
+	"github.com/portico-portal/portico/web/ui"
+	"github.com/portico-portal/portico/web/views"
+)
+
+// inventory keeps its tabs when a cluster does not answer, so that the others stay in reach.
+func (s *site) inventory(c *call) (ui.Page, error) {
+	var view views.Inventory
+	if _, view.Clusters = s.Service.Names(c.actor); len(view.Clusters) > 0 {
+		view.Cluster = cmp.Or(c.param("cluster"), view.Clusters[0])
+		var err error
+		if view.Objects, err = s.Service.Inventory(c.ctx, c.actor, view.Cluster); endpoint.KindOf(err) == endpoint.ErrUnavailable {
+			view.Unread = err.Error()
+		} else if err != nil {
+			return ui.Page{}, err
+		}
+	}
+	return ui.Page{Title: "Inventory", Section: ui.SectionInventory, Body: view.Body()}, nil
+}
+
+func (s *site) apiReference(*call) (ui.Page, error) {
+	document, err := s.OpenAPI()
+	if err != nil {
+		return ui.Page{}, err
+	}
+	reference, err := apiref.Parse(document)
+	return ui.Page{Title: "API reference", Section: ui.SectionAPI, Body: reference.Body(s.URL + "/api/v1")}, err
+}

@@ -1,0 +1,100 @@
+package views
+
+import (
+	"fmt"
+	"net"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/web/ui"
+)
+
+// Endpoint is an endpoint's own page.
+type Endpoint struct {
+	endpoint.Endpoint
+	Timeline []endpoint.Event
+	// Usual is how long its class takes to become ready, or zero if that is not known.
+	Usual time.Duration
+	HTTPS bool
+}
+
+// address is something to copy. Link is set if a browser can open it.
+type address struct{ label, text, link string }
+
+func (e Endpoint) addresses() []address {
+	var all []address
+	scheme := "http://"
+	if e.HTTPS {
+		scheme = "https://"
+	}
+	for _, host := range e.Spec.Hosts {
+		if len(e.Spec.Routes) == 0 || strings.HasPrefix(host, "*") {
+			all = append(all, address{label: "Host", text: host})
+		} else {
+			all = append(all, address{label: "URL", text: scheme + host, link: scheme + host})
+		}
+	}
+	if e.DNSName != "" {
+		all = append(all, address{label: "DNS name", text: e.DNSName})
+	}
+	for _, text := range e.Addresses {
+		// Node ports come with their port. A load balancer with one listener is of no use without it.
+		if _, _, err := net.SplitHostPort(text); err != nil && len(e.Spec.Ports) == 1 && e.Provider != "nodeport" {
+			text = net.JoinHostPort(text, strconv.Itoa(int(e.Spec.Ports[0].Port)))
+		}
+		all = append(all, address{label: "Address", text: text})
+	}
+	return all
+}
+
+// underWay reports whether the time since the apply is worth watching.
+func (e Endpoint) underWay() bool {
+	return e.AppliedAt != nil && (e.Phase == endpoint.Applying || e.Phase == endpoint.Provisioning)
+}
+
+// ended reports whether there is nothing left to change.
+func ended(e endpoint.Endpoint) bool {
+	return e.Phase == endpoint.Deleting || e.Phase == endpoint.Deleted || e.Phase == endpoint.Rejected
+}
+
+// running reports whether the endpoint has objects that are meant to stay.
+func running(e endpoint.Endpoint) bool { return e.Revision > 0 && !ended(e) }
+
+func whoActs(e endpoint.Endpoint) string {
+	if e.Diagnosis.Owner == endpoint.OwnerPlatform {
+		return "The platform team must act"
+	}
+	return fmt.Sprintf("Team %s must act", e.Spec.Team)
+}
+
+func diagnosisMark(e endpoint.Endpoint) ui.Mark {
+	if e.Phase == endpoint.Failed {
+		return ui.Bad.Mark(e.Diagnosis.Cause)
+	}
+	return ui.Warn.Mark(e.Diagnosis.Cause)
+}
+
+func checkTitle(name endpoint.CheckName) string {
+	if name == endpoint.CheckDNS {
+		return "DNS"
+	}
+	return ui.Words(name)
+}
+
+func eventMark(e endpoint.Event) ui.Mark {
+	if e.Warning {
+		return ui.Warn.Mark("Warning")
+	}
+	return ui.Mark{Tone: ui.Neutral, Glyph: ui.GlyphInfo, Label: "Event"}
+}
+
+func endpointTabs(id string) []ui.Link {
+	return []ui.Link{
+		{Label: "Status", URL: EndpointURL(id)},
+		{Label: "History", URL: EndpointURL(id, "history")},
+		{Label: "Export", URL: EndpointURL(id, "export")},
+		{Label: "Settings", URL: EndpointURL(id, "settings")},
+	}
+}

@@ -1,0 +1,25 @@
+// Package views draws the portal's pages from values that the handlers have loaded. It loads and decides nothing.
+package views
+
+import (
+	"net/url"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+// EndpointURL is the address of an endpoint's page, or of a page beneath it.
+func EndpointURL(id string, beneath ...string) string { return join("/endpoints", id, beneath) }
+
+// RequestURL is the address of a request's page, or of an action on it.
+func RequestURL(id string, beneath ...string) string { return join("/requests", id, beneath) }
+
+// RolloutURL is the address of a roll-out's page, or of an action on it.
+func RolloutURL(id string, beneath ...string) string { return join("/rollouts", id, beneath) }
+
+func join(list, id string, beneath []string) string {
+	return strings.Join(append([]string{list, url.PathEscape(id)}, beneath...), "/")
+}
+
+// place says where an endpoint runs.
+func place(s endpoint.Spec) string { return s.Cluster + " / " + s.Namespace + " · " + s.Class }
