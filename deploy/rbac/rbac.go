@@ -3,6 +3,9 @@ package rbac
 
 import _ "embed"
 
+// Helm reads only files inside a chart.
+//go:generate cp roles.yaml ../helm/portico/files/roles.yaml
+
 // The service account that the files name.
 const (
 	Namespace = "portico"

@@ -23,7 +23,7 @@ func newDevCommand() *cobra.Command {
 		Long: `Run a portal on loopback with real Postgres, Kubernetes API servers and Traefik, simulated AWS and Azure
 controllers, and four demo users. Missing programs are installed. When it is ready it writes DIR/dev.json, with
 addresses, tokens and kubeconfigs. Starting again on the same folder keeps everything.`,
-		Example: "  portal dev\n  portal dev --dir /tmp/second --port 8081",
+		Example: "  portal dev\n  portal dev --demo\n  portal dev --dir /tmp/second --port 8081",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if options.Port < 0 || options.Port > 65535 {
@@ -35,6 +35,7 @@ addresses, tokens and kubeconfigs. Starting again on the same folder keeps every
 	}
 	cmd.PersistentFlags().StringVar(&options.Dir, "dir", ".portico", "the `folder` that holds the sandbox's state")
 	cmd.Flags().IntVar(&options.Port, "port", 8080, "the portal's `port`; 0 picks a free one")
+	cmd.Flags().BoolVar(&options.Demo, "demo", false, "add example endpoints, in every phase that lasts")
 	cmd.AddCommand(newFailCommand(&options.Dir), newHealCommand(&options.Dir))
 	return cmd
 }

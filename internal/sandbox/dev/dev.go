@@ -21,6 +21,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/portico-portal/portico/internal/sandbox"
+	"github.com/portico-portal/portico/internal/sandbox/demo"
 	"github.com/portico-portal/portico/internal/sandbox/keep"
 	"github.com/portico-portal/portico/internal/sandbox/process"
 	"github.com/portico-portal/portico/internal/server"
@@ -31,6 +32,8 @@ type Options struct {
 	Dir string
 	// Port is the portal's. With 0 a free one is picked, and remembered.
 	Port int
+	// Demo fills the portal with examples, once for a folder.
+	Demo bool
 	// Out gets the progress, and then what to try.
 	Out io.Writer
 }
@@ -129,6 +132,12 @@ func announce(ctx context.Context, options Options, box *sandbox.Sandbox, url, c
 	info, err := box.Describe(ctx, url, configPath)
 	if err != nil {
 		return err
+	}
+	if options.Demo {
+		_, err := keep.Once(filepath.Join(options.Dir, "demo"), func() ([]byte, error) { return nil, demo.Fill(ctx, info, options.Out) })
+		if err != nil {
+			return err
+		}
 	}
 	data, err := json.MarshalIndent(info, "", "  ")
 	if err != nil {

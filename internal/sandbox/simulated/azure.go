@@ -93,6 +93,9 @@ func (a *azure) build(key control.Key, service *corev1.Service, active faults) o
 	if refusal := azureRefusal(service, internal, active); refusal != "" {
 		return syncFailed("%s", refusal)
 	}
+	if active[FaultSlow] {
+		return outcome{}
+	}
 	address, err := staticAddress(service, internal, active)
 	if err != nil {
 		return syncFailed("%v", err)

@@ -30,6 +30,7 @@ const (
 	FaultWrongExposure  Fault = "wrong-exposure"
 	FaultStaticIP       Fault = "static-ip"
 	FaultWrongAddress   Fault = "wrong-address"
+	FaultSlow           Fault = "slow"
 	FaultDown           Fault = "down"
 )
 
@@ -52,6 +53,7 @@ func (c Cloud) Faults() map[Fault]string {
 			FaultQuota:        "the subscription may have no more public addresses",
 			FaultStaticIP:     "the requested static address is not in the resource group",
 			FaultWrongAddress: "the requested static address is ignored",
+			FaultSlow:         "work on a load balancer starts and does not finish",
 			FaultDown:         down,
 		},
 	}[c]

@@ -127,7 +127,7 @@ func (c serviceController) ensure(ctx context.Context, j *job, result outcome) e
 	case result.failure != note{}:
 		return j.warn(ctx, result.failure)
 	case result.address.IP == "" && result.address.Hostname == "":
-		return nil // The provider leaves it to another controller.
+		return nil // The provider is still at work, or leaves it to another controller.
 	}
 	// The real one reports success before it writes the status.
 	if err := j.inform(ctx, note{"EnsuredLoadBalancer", "Ensured load balancer"}); err != nil {

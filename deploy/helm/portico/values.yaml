@@ -1,0 +1,89 @@
+image:
+  # Where you pushed the image built from deploy/Dockerfile. Required.
+  repository: ""
+  # Defaults to the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# portal.yaml. The chart sets listen and metricsListen. An edit is reloaded without a restart, except that
+# url, database and oidc roll the pods. ${NAME} in a secret setting stands for an environment variable.
+config:
+  url: ""
+  database:
+    url: ${DATABASE_URL}
+  oidc:
+    issuer: ""
+    clientId: ""
+    clientSecret: ${OIDC_CLIENT_SECRET}
+  platform: {}
+  teams: []
+  clusters: []
+
+# A Secret whose keys become environment variables: DATABASE_URL, OIDC_CLIENT_SECRET and any that config names.
+envSecret: portico
+env: []
+logLevel: info
+
+# Kubeconfigs appear as /etc/portico/kubeconfigs/KEY, and are reloaded when they change.
+# Give those that hold no secret here, and the others as the keys of a Secret.
+kubeconfigs: {}
+kubeconfigSecret: ""
+
+# Init containers copy each {image, path} to /plugins, for the kubeconfigs' exec sections.
+credentialPlugins: []
+# The plugins' own images have no cp. They borrow this image's, which has to be static.
+copyImage: busybox:1.37-musl
+
+serviceAccount:
+  annotations: {}
+podLabels: {}
+podAnnotations: {}
+
+# Rights on the cluster that the portal runs in, for a cluster with inCluster: true.
+rbac:
+  # none, cluster or namespaces
+  scope: none
+  namespaces: []
+
+# Pages, REST API and event streams.
+web:
+  replicas: 2
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 512Mi}
+# Applies endpoints and watches clusters. Each cluster has one owner, and the other replicas stand by for it.
+worker:
+  replicas: 2
+  resources:
+    requests: {cpu: 100m, memory: 256Mi}
+    limits: {memory: 1Gi}
+
+# Set runAsUser and runAsGroup to null where the platform assigns them.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile: {type: RuntimeDefault}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+# For example a private certificate authority, with SSL_CERT_DIR in env.
+extraVolumes: []
+extraVolumeMounts: []
+
+service:
+  type: ClusterIP
+  annotations: {}
+
+# An Ingress for the host of config.url.
+ingress:
+  enabled: false
+  className: ""
+  annotations: {}
+  tlsSecret: ""
+
+# A PodMonitor, and the rules in files/alerts.yaml, for the Prometheus Operator.
+monitoring:
+  enabled: false
+  labels: {}

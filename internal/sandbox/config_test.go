@@ -1,0 +1,36 @@
+package sandbox
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/sandbox/kube"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+	"github.com/portico-portal/portico/internal/sandbox/traefik"
+)
+
+func TestARestartUpdatesAddressesAndKeepsEdits(t *testing.T) {
+	t.Parallel()
+	w := wiring{
+		URL: PortalURL(8080), Listen: "127.0.0.1:8080", DatabaseURL: "postgres://127.0.0.1:1/portico",
+		Issuer: "http://127.0.0.1:2", ClientID: "portico", ClientSecret: "secret", Teams: teams,
+		Clusters: map[string]*kube.Cluster{Local: {}}, Traefik: &traefik.Traefik{Port: 3, TLSPort: 4}, Gateway: true,
+	}
+	file, err := w.render()
+	sandboxtest.Check(t, err)
+	file = append(file, "\n# We pay in euros.\ncurrency:   EUR\n"...)
+	if same, err := w.rewire(file); err != nil || !bytes.Equal(same, file) {
+		t.Errorf("with the same addresses the file changed (%v):\n%s", err, same)
+	}
+
+	w.URL, w.Traefik.Port = PortalURL(9000), 5
+	moved, err := w.rewire(file)
+	sandboxtest.Check(t, err)
+	c, err := config.Parse(moved, "")
+	sandboxtest.Check(t, err)
+	classes := c.Clusters[0].Classes
+	if c.URL != w.URL || classes[0].Probe.Port != 5 || classes[1].Probe.Port != 5 || c.Currency != "EUR" || !bytes.Contains(moved, []byte("# We pay in euros.")) {
+		t.Errorf("with new addresses:\n%s", moved)
+	}
+}
