@@ -20,6 +20,8 @@ import (
 	"github.com/portico-portal/portico/internal/provider/traefik"
 )
 
+//go:generate go run ./gendocs ../../../docs
+
 // All returns every provider. Where two would take the same thing the earlier one does, so the generic ones follow the specific.
 func All() []provider.Provider {
 	return []provider.Provider{

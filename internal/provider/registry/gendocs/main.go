@@ -1,0 +1,123 @@
+// Command gendocs writes the providers' reference pages, from their tables, into the folder that it is given.
+package main
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/registry"
+)
+
+//go:embed *.md.tmpl
+var templates embed.FS
+
+func main() {
+	if len(os.Args) != 2 {
+		fmt.Fprintln(os.Stderr, "usage: gendocs FOLDER")
+		os.Exit(2)
+	}
+	if err := generate(os.Args[1]); err != nil {
+		fmt.Fprintln(os.Stderr, "gendocs:", err)
+		os.Exit(1)
+	}
+}
+
+func generate(dir string) error {
+	pages, err := template.New("").Funcs(template.FuncMap{"dialects": dialects, "notes": notes, "carrier": carrier, "refusals": refusals}).ParseFS(templates, "*")
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Join(dir, "providers"), 0o755); err != nil {
+		return err
+	}
+	for _, p := range registry.All() {
+		if err := write(filepath.Join(dir, "providers", p.Info().Name+".md"), pages.Lookup("provider.md.tmpl"), p); err != nil {
+			return err
+		}
+	}
+	return write(filepath.Join(dir, "providers.md"), pages.Lookup("index.md.tmpl"), registry.All())
+}
+
+func write[T any](path string, page *template.Template, data T) error {
+	var text bytes.Buffer
+	if err := page.Execute(&text, data); err != nil {
+		return err
+	}
+	return os.WriteFile(path, text.Bytes(), 0o644)
+}
+
+// dialect is one row of a page's first table.
+type dialect struct {
+	Name, Takes, Exposure, Also string
+	provider.Traits
+}
+
+func dialects(p provider.Provider) []dialect {
+	names := p.Info().Dialects
+	if len(names) == 0 {
+		names = []string{""}
+	}
+	var rows []dialect
+	for _, name := range names {
+		row := dialect{Name: name, Takes: "`routes`", Exposure: "declared by the class", Traits: p.Traits(endpoint.Class{Dialect: name})}
+		if row.Layer == provider.Layer4 {
+			row.Takes = "`ports`"
+		}
+		if row.RendersExposure {
+			row.Exposure = "rendered"
+		}
+		row.Also = strings.Join(those(map[string]bool{
+			"`tls`": row.TLS, "`dns`": row.DNS, "UDP": row.UDP, "gRPC": row.GRPC, "weights, header matches and redirects": row.RichRoutes,
+		}), ", ")
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func those(claims map[string]bool) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(claims)), func(claim string) bool { return !claims[claim] })
+}
+
+func notes(o provider.Option) string {
+	return strings.Join(append([]string{o.Help}, those(map[string]bool{
+		"Default: `" + o.Default.String() + "`.":               !o.Default.IsZero(),
+		"Dialect: `" + strings.Join(o.Dialects, "`, `") + "`.": len(o.Dialects) > 0,
+		"**Resource.**":      o.Access == provider.Resource,
+		"**Platform only.**": o.Access == provider.PlatformOnly,
+		"**Replaces** the load balancer or its address on change.": o.Replaces || o.Fixed,
+	})...), " ")
+}
+
+func carrier(o provider.Option) string {
+	switch {
+	case o.Annotation == "":
+		return ""
+	case o.Attribute != "":
+		return "`" + o.Attribute + "` in `" + o.Annotation + "`"
+	default:
+		return "`" + o.Annotation + "`"
+	}
+}
+
+// refusals returns the reason against each option that the provider, or one of its dialects, does not honour.
+func refusals(p provider.Provider) map[string]string {
+	reasons := map[string]string{}
+	for name, reason := range p.Info().Refuses {
+		reasons["`"+name+"`"] = reason
+	}
+	for _, o := range p.Options() {
+		if len(o.Dialects) > 0 {
+			reasons["`"+o.Name+"`, outside the dialect `"+strings.Join(o.Dialects, "`, `")+"`"] = o.Elsewhere
+		}
+	}
+	return reasons
+}
