@@ -26,11 +26,16 @@ func Replacement(p Provider, before, after endpoint.Plan) []string {
 // controller reads a changed setting only when it creates the load balancer and would report success without it.
 // It is for applying a new revision, not for repairing drift. The provider is that of desired.
 func MustRecreate(p Provider, live, desired endpoint.Object) bool {
-	if live.Kind != KindService || desired.Kind != KindService {
+	if !isLoadBalancer(live) || !isLoadBalancer(desired) { // A change of type removes or makes the load balancer by itself.
 		return false
 	}
 	_, fixed := compare(p, live, desired)
 	return fixed
+}
+
+func isLoadBalancer(o endpoint.Object) bool {
+	spec, err := endpoint.Decode[struct{ Type string }](o.Spec)
+	return err == nil && o.Kind == KindService && spec.Type == "LoadBalancer"
 }
 
 // compare reads both objects back, so that two spellings of one setting are equal. Fixed is set when the

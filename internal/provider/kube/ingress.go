@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/portico-portal/portico/internal/endpoint"
 	"github.com/portico-portal/portico/internal/provider"
@@ -62,16 +63,14 @@ func HostsOrAny(spec endpoint.Spec) []string {
 	return spec.Hosts
 }
 
-// An Ingress takes shorter port names than a Service does.
-const maxIngressPortName = 15
-
 func ingressPath(r endpoint.Route, in provider.Input) networkingv1.HTTPIngressPath {
 	pathType := networkingv1.PathTypePrefix
 	if r.PathType == endpoint.PathExact {
 		pathType = networkingv1.PathTypeExact
 	}
 	port := networkingv1.ServiceBackendPort{Name: r.Port.Name, Number: r.Port.Number}
-	if number, ok := PortNumber(in, r.Service, r.Port); ok && len(port.Name) > maxIngressPortName {
+	// An Ingress takes fewer port names than a Service does.
+	if number, ok := PortNumber(in, r.Service, r.Port); ok && len(validation.IsValidPortName(port.Name)) > 0 {
 		port = networkingv1.ServiceBackendPort{Number: number}
 	}
 	return networkingv1.HTTPIngressPath{

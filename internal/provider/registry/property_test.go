@@ -62,7 +62,8 @@ func TestAChangeRendersTheSameWhenItFollowsItself(t *testing.T) {
 	t.Parallel()
 	providertest.Each(t, registry.All(), 40, func(t *testing.T, p provider.Provider, in provider.Input) {
 		first := providertest.Build(t, p, in)
-		in.Previous, in.Spec.Options = &first, nil
+		in = providertest.Input(p, in.Class.Dialect).Example(len(first.Summary))
+		in.Previous = &first
 		change := providertest.Build(t, p, in)
 
 		in.Previous, in.Around = &change, &endpoint.Surroundings{Services: change.Backing}
