@@ -45,9 +45,10 @@ func Mount(root chi.Router, deps Deps) (document func() ([]byte, error)) {
 		})
 		r.MethodNotAllowed(methodNotAllowed(r))
 
+		format := huma.Format{Marshal: marshal, Unmarshal: json.Unmarshal}
 		a := &routes{Deps: deps, huma: humachi.New(r, huma.Config{
 			OpenAPI:       newDocument(),
-			Formats:       map[string]huma.Format{"application/json": {Marshal: marshal, Unmarshal: json.Unmarshal}},
+			Formats:       map[string]huma.Format{"application/json": format, "json": format}, // The second is for problem+json.
 			DefaultFormat: "application/json",
 		})}
 		a.huma.UseMiddleware(admit)
