@@ -56,5 +56,6 @@ Client commands talk to the portal at PORTAL_URL with the token in PORTAL_TOKEN,
 	root.AddCommand(newSchemaCommand(), newVersionCommand())
 	root.AddCommand(newLoginCommand(), newDevCommand(), newServeCommand(), newMigrateCommand(), newConfigCommand())
 	root.AddCommand(newExplainCommand())
+	root.AddCommand(newLintCommand(), newImportCommand())
 	return root
 }

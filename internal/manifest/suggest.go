@@ -18,9 +18,12 @@ func Suggest(word string, known []string) string {
 		if gap := len(folded) - len(word); gap > limit || -gap > limit {
 			continue
 		}
-		if distance := levenshtein.Distance(word, folded, nil); distance <= limit {
+		if distance := Distance(word, folded); distance <= limit {
 			best, limit = candidate, distance-1
 		}
 	}
 	return best
 }
+
+// Distance counts the characters in which two words differ.
+func Distance(a, b string) int { return levenshtein.Distance(a, b, nil) }

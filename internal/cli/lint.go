@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest"
+	"github.com/portico-portal/portico/internal/manifest/chart"
+	"github.com/portico-portal/portico/internal/manifest/lint"
+)
+
+const formatSARIF = "sarif"
+
+func newLintCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "lint FILE...",
+		GroupID: groupOffline,
+		Short:   "Check Kubernetes YAML, Terraform and chart values for load-balancer mistakes",
+		Long: `Check Services, Ingresses and routes in Kubernetes YAML or JSON, Terraform, Terraform plans and chart values.
+A FILE may be a folder, or - for standard input. All files are checked together.
+
+It exits with 0 when there is no error, 1 when there is, and 2 when a file cannot be read.`,
+		Example: `  portal lint k8s/
+  helm template shop ./chart | portal lint --provider aws-alb -
+  portal lint --chart ingress-nginx values.yaml
+  portal lint -o sarif infra/ > lint.sarif`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	providerFlag := addChoiceFlag(cmd, "provider", "", "", "a controller that runs on the cluster, or none for no load balancer at all", lint.Providers()...)
+	chartName := addChartFlag(cmd)
+	out := addOutputFlag(cmd, formatSARIF)
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		files, err := readFiles(cmd.InOrStdin(), paths)
+		if err != nil {
+			return exitWith(exitUsage, err)
+		}
+		report, unreadable := lint.Run(files, lint.Options{Provider: providerFlag.value, Chart: *chartName})
+		if unreadable != nil && len(report.Findings) == 0 {
+			return exitWith(exitUsage, unreadable)
+		}
+		switch err := printReport(cmd.OutOrStdout(), out, report); {
+		case err != nil:
+			return err
+		case unreadable != nil && out.structured():
+			return exitWith(exitUsage, unreadable)
+		case unreadable != nil:
+			return exitWith(exitUsage, nil)
+		case report.Findings.HasErrors():
+			return exitWith(exitFailed, nil)
+		}
+		return nil
+	}
+	return cmd
+}
+
+func addChartFlag(cmd *cobra.Command) *string {
+	name := cmd.Flags().String("chart", "", "read the files as values of this chart: "+strings.Join(chart.Names(), ", "))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("chart", cobra.FixedCompletions(chart.Names(), cobra.ShellCompDirectiveNoFileComp)))
+	return name
+}
+
+func printReport(w io.Writer, out output, report lint.Report) error {
+	if out.value == formatSARIF {
+		return report.WriteSARIF(w, version())
+	}
+	return out.print(w, report, func() string {
+		return fmt.Sprintf("%s%s\nErrors: %d. Warnings: %d.\n", fileFindings(paletteFor(w), report.Findings), report.Summary,
+			len(report.Findings.Of(endpoint.SeverityError)), len(report.Findings.Of(endpoint.SeverityWarning)))
+	})
+}
+
+// fileFindings writes findings as compilers do, so that editors and CI link each to its line.
+func fileFindings(p palette, findings endpoint.Findings) string {
+	paint := map[endpoint.Severity]func(string) string{endpoint.SeverityError: p.red, endpoint.SeverityWarning: p.yellow, endpoint.SeverityInfo: p.dim}
+	var text strings.Builder
+	for _, f := range findings {
+		if at := (manifest.Pos{File: f.File, Line: f.Line}).String(); at != "" {
+			text.WriteString(p.bold(printable(at)) + ": ")
+		}
+		fmt.Fprintf(&text, "%s: %s %s\n    Fix: %s\n\n", paint[f.Severity](string(f.Severity)), printable(f.Message), p.dim("["+f.Code+"]"), printable(f.Fix))
+	}
+	return text.String()
+}

@@ -1,0 +1,78 @@
+package kube
+
+import (
+	"path/filepath"
+
+	"github.com/portico-portal/portico/internal/manifest"
+)
+
+// Index finds the object that a reference means. A repository often holds one name several times, once for
+// each environment, so the nearest wins: the same file, then the same folder. Two equally near settle nothing.
+type Index struct {
+	objects map[indexKey][]Object
+}
+
+type indexKey struct{ scope, kind, namespace, name string }
+
+const anyNamespace = "*"
+
+// Identity is the text by which two values are the same. An unknown value equals only the same expression.
+func Identity(n *manifest.Node) string {
+	if n.Is(manifest.Unknown) {
+		return "?" + n.Text
+	}
+	return n.Str()
+}
+
+// Namespace returns the identity of the object's namespace, or "" where it is left to whoever applies it.
+func (o Object) Namespace() string { return Identity(o.Get("metadata", "namespace")) }
+
+// Folder is the folder of the object's file.
+func (o Object) Folder() string { return filepath.Dir(o.File) }
+
+func (o Object) scopes() [3]string { return [3]string{"file " + o.File, "folder " + o.Folder(), ""} }
+
+// NewIndex indexes objects.
+func NewIndex(objects []Object) Index {
+	x := Index{objects: map[indexKey][]Object{}}
+	for _, o := range objects {
+		name := Identity(o.Get("metadata", "name"))
+		if name == "" || name == "?" || o.Type() == Service && o.Known() == "" {
+			continue
+		}
+		for _, scope := range o.scopes() {
+			for _, namespace := range []string{o.Namespace(), anyNamespace} {
+				key := indexKey{scope, o.Type(), namespace, name}
+				if len(x.objects[key]) < 2 {
+					x.objects[key] = append(x.objects[key], o)
+				}
+			}
+		}
+	}
+	return x
+}
+
+// Find returns the object of a kind and name in a namespace, as seen from another. An absent namespace fits any.
+func (x Index) Find(from Object, kind, namespace, name string) (Object, bool) {
+	other := ""
+	if namespace == "" {
+		other = anyNamespace
+	}
+	return x.nearest(from, kind, name, namespace, other)
+}
+
+// Anywhere returns the object of a kind and name, whatever its namespace.
+func (x Index) Anywhere(from Object, kind, name string) (Object, bool) {
+	return x.nearest(from, kind, name, anyNamespace)
+}
+
+func (x Index) nearest(from Object, kind, name string, namespaces ...string) (Object, bool) {
+	for _, scope := range from.scopes() {
+		for _, namespace := range namespaces {
+			if found := x.objects[indexKey{scope, kind, namespace, name}]; len(found) > 0 {
+				return found[0], len(found) == 1
+			}
+		}
+	}
+	return Object{}, false
+}

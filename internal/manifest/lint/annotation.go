@@ -1,0 +1,149 @@
+package lint
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest"
+	"github.com/portico-portal/portico/internal/manifest/kube"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/aws"
+)
+
+// checkAnnotations finds the keys that no controller will act on where they stand.
+func (s *subject) checkAnnotations() {
+	for _, f := range s.Annotations().Entries() {
+		path := kube.AnnotationPath(f.Key)
+		if f.Value.Is(manifest.Unknown) { // Its key can still be wrong.
+			delete(s.faulted, path)
+		}
+		if readers := s.run.keys.readers(f.Key); len(readers) == 0 {
+			s.checkUnknownKey(f.Key)
+		} else if !slices.ContainsFunc(readers, func(r reader) bool { return r.Written }) {
+			s.checkKnownKey(f.Key, readers)
+		}
+		s.checkValue(f.Key, f.Value)
+		s.faulted[path] = s.faulted[path] || f.Value.Is(manifest.Unknown)
+	}
+}
+
+// formerDomains are where annotations lived before they moved to another prefix.
+var formerDomains = map[string]string{"certmanager.k8s.io": "cert-manager.io/", "cert-manager.k8s.io": "cert-manager.io/"}
+
+func (s *subject) checkUnknownKey(key string) {
+	path, meant := kube.AnnotationPath(key), s.run.keys.suggest(key)
+	domain, name, _ := strings.Cut(key, "/")
+	prefix := formerDomains[domain]
+	if s.provider != nil && len(s.provider.Info().Prefixes) > 0 && s.resemblesOwn(domain) {
+		prefix = s.provider.Info().Prefixes[0]
+	}
+	if own := prefix + name; prefix != "" && len(s.run.keys.readers(own)) > 0 {
+		meant = own
+	}
+	own := prefixOf(key)
+	switch {
+	case meant != "" && s.Annotations().Get(meant) != nil && own == "":
+	case meant != "" && (own != "" || prefix != "" || manifest.Distance(key, meant) <= 3):
+		s.add(endpoint.Warnf("unknown-annotation", path, "The annotation %s is unknown to the controller, so it is ignored.", manifest.Clip(key)).WithFix("Did you mean %s?", meant))
+	case own != "" && !strings.Contains(own, "google") && !strings.Contains(own, "gke"): // Google's prefixes serve its other products too.
+		s.add(endpoint.Warnf("unknown-annotation", path, "The annotation %s is unknown to the controller, so it is ignored.", manifest.Clip(key)).
+			WithFix("Check its spelling against the controller's documentation, or remove it."))
+	}
+}
+
+// resemblesOwn reports whether a domain is one that people write for the claiming controller's.
+func (s *subject) resemblesOwn(domain string) bool {
+	word, _, _ := strings.Cut(s.provider.Info().Prefixes[0], ".")
+	// F5's controller, whose prefixes these are, also calls its class nginx.
+	if domain == "nginx.org" || domain == "nginx.com" {
+		return s.run.hint == nginx
+	}
+	return s.Type() == kube.Ingress && (domain == "ingress.kubernetes.io" || domain == "kubernetes.io" || strings.HasPrefix(domain, word+"."))
+}
+
+func (s *subject) checkKnownKey(key string, readers []reader) {
+	path := kube.AnnotationPath(key)
+	here := slices.DeleteFunc(slices.Clone(readers), func(r reader) bool { return !slices.Contains(r.Kinds, s.Type()) })
+	own := slices.DeleteFunc(slices.Clone(here), func(r reader) bool { return r.provider == nil || !s.is(r.provider.Info().Name) })
+	switch {
+	case len(here) == 0:
+		s.add(misplaced(path, key, s.Type(), readers))
+	case len(own) > 0:
+		s.checkOwnKey(key, own)
+	case here[0].provider == nil, key == kube.ClassAnnotation, key == provider.KeySourceRanges:
+	case s.Type() == kube.Service && here[0].provider.Traits(endpoint.Class{}).Layer == provider.LayerHTTP, isBackendKey(key):
+		// An ingress controller reads it on its backends.
+	case s.Type() == kube.Service && s.ServiceType() != typeLoadBalancer && s.ServiceType() != "":
+		s.add(endpoint.Warnf("no-effect", path, "%s has no effect: the Service is of type %s, so no load balancer is made for it.", key, s.ServiceType()).
+			WithFix("Set type: LoadBalancer, or remove the annotation."))
+	case s.provider != nil && !s.IngressClass().Is(manifest.Unknown) && !s.isCompatible(key):
+		s.add(endpoint.Warnf("other-controller", path, "%s is for another controller (%s), and is ignored by the one that takes this %s (%s).",
+			key, here[0].provider.Info().Title, s.Type(), s.provider.Info().Title).WithFix("%s", s.otherControllerFix(here[0])))
+	}
+}
+
+func isBackendKey(key string) bool {
+	return strings.HasSuffix(key, "/backend-config") || strings.HasSuffix(key, "/app-protocols")
+}
+
+// isCompatible reports whether nothing says that the object is not for the annotation's controller after all.
+func (s *subject) isCompatible(key string) bool {
+	return s.is(otherIngress, otherLB) && s.IngressClass().IsEmpty() && s.Spec("loadBalancerClass").IsEmpty() && s.run.hint == "" ||
+		s.is(gke) && strings.HasPrefix(key, "kubernetes.io/")
+}
+
+func (s *subject) otherControllerFix(r reader) string {
+	if o, ok := s.option(r.option.Name); ok && o.Annotation != "" && o.In(s.dialect()) {
+		return "This controller's annotation for it is " + o.Annotation + "."
+	}
+	if s.is(awsLegacy) && r.provider.Info().Name == awsNLB {
+		return "Remove it, or recreate the Service with " + aws.KeyType + ": external and a target type."
+	}
+	return "Remove it, or choose that controller by the object's class."
+}
+
+func misplaced(path, key, kind string, readers []reader) endpoint.Finding {
+	kinds := provider.Join(readers[0].Kinds, "or")
+	return endpoint.Warnf("misplaced-annotation", path, "%s is ignored on this %s: it is read only on the %s.", key, kind, kinds).
+		WithFix("Move it to the metadata.annotations of the %s.", kinds)
+}
+
+func (s *subject) checkOwnKey(key string, own []reader) {
+	path, r := kube.AnnotationPath(key), own[0]
+	reason := r.Ignored
+	if !slices.ContainsFunc(own, func(r reader) bool { return r.option.In(s.dialect()) }) {
+		reason = cmp.Or(r.option.Elsewhere, "this kind of load balancer does not have it")
+	}
+	switch {
+	case slices.ContainsFunc(s.parsed.Findings, func(f endpoint.Finding) bool { return f.Field == path && f.Severity == endpoint.SeverityError }):
+	case reason != "":
+		fix := "Remove it."
+		if s.is(awsLegacy) {
+			fix = "Remove it, or recreate the Service with " + aws.KeyType + ": external and a target type, for the AWS Load Balancer Controller."
+		}
+		s.add(endpoint.Warnf("no-effect", path, "%s is ignored and has no effect: %s.", key, reason).WithFix("%s", fix))
+	case r.ReplacedBy != "" && s.Annotations().Get(r.ReplacedBy) == nil || r.ReplacedBy != "" && s.is(awsNLB) && key != aws.KeyInternal:
+		f := endpoint.Infof("deprecated-annotation", path, "%s is deprecated, though it still works.", key).WithFix("Use %s.", r.ReplacedBy)
+		if attribute := own[len(own)-1].option.Attribute; attribute != "" {
+			f = endpoint.Warnf(f.Code, path, "%s is deprecated. It still works, and silently overrides the same setting in %s.", key, r.ReplacedBy).
+				WithFix("Put %s=%s into %s.", attribute, cmp.Or(s.Annotations().Get(key).Str(), "VALUE"), r.ReplacedBy)
+		}
+		s.add(f)
+	}
+}
+
+// checkBystander finds load-balancer annotations on workloads, where people put them in place of the Service.
+func (s *subject) checkBystander() {
+	if pods(s.Object) == nil {
+		return
+	}
+	for _, metadata := range []kube.Part{{Node: s.Get("metadata"), Path: "metadata"}, s.Part().In("template", "metadata")} {
+		for _, f := range metadata.Get("annotations").Entries() {
+			if readers := s.run.keys.readers(f.Key); len(readers) > 0 && readers[0].provider != nil && !readers[0].Written {
+				s.add(misplaced(manifest.Join(metadata.Path+".annotations", f.Key), f.Key, s.Type(), readers))
+			}
+		}
+	}
+}

@@ -1,0 +1,152 @@
+package lint
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest"
+	"github.com/portico-portal/portico/internal/manifest/kube"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/registry"
+)
+
+// reader is one controller's knowledge of one annotation.
+type reader struct {
+	provider.Key
+	// provider is nil for cert-manager and external-dns, which go with any.
+	provider provider.Provider
+	// option is the row that the annotation sets, if it does.
+	option provider.Option
+}
+
+// keyTable holds every annotation of every provider.
+type keyTable struct {
+	exact    map[string][]reader
+	patterns []reader
+	names    []string
+	prefixes []string
+}
+
+var allKeys = sync.OnceValue(func() keyTable {
+	t := keyTable{exact: map[string][]reader{}}
+	add := func(r reader) {
+		if strings.Contains(r.Name, "*") {
+			t.patterns = append(t.patterns, r)
+		} else if r.Name != "" {
+			t.exact[r.Name] = append(t.exact[r.Name], r)
+		}
+	}
+	for _, p := range registry.All() {
+		t.prefixes = append(t.prefixes, p.Info().Prefixes...)
+		for _, key := range p.Keys() {
+			add(reader{Key: key, provider: p})
+		}
+		for _, o := range p.Options() {
+			kinds := kindsOf(p, o)
+			add(reader{provider.Key{Name: o.Annotation, Kinds: kinds}, p, o})
+			for _, alias := range o.Aliases {
+				add(reader{provider.Key{Name: alias, Kinds: kinds, ReplacedBy: o.Annotation}, p, o})
+			}
+		}
+	}
+	for _, key := range provider.AddonKeys() {
+		add(reader{Key: key})
+	}
+	t.names = slices.Sorted(maps.Keys(t.exact))
+	return t
+})
+
+// kindsOf returns the kinds of object on which an option's annotation stands.
+func kindsOf(p provider.Provider, o provider.Option) []string {
+	class := endpoint.Class{}
+	if len(o.Dialects) > 0 {
+		class.Dialect = o.Dialects[0]
+	}
+	if p.Traits(class).Layer == provider.Layer4 {
+		return []string{kube.Service}
+	}
+	return []string{kube.Ingress}
+}
+
+// catalogue looks annotations up, and remembers the answers for one run.
+type catalogue struct {
+	found       map[string][]reader
+	suggestions map[string]string
+}
+
+func newCatalogue() *catalogue {
+	return &catalogue{found: map[string][]reader{}, suggestions: map[string]string{}}
+}
+
+// readers returns every controller's knowledge of an annotation.
+func (c *catalogue) readers(key string) []reader {
+	readers, ok := c.found[key]
+	if !ok {
+		readers = slices.Clone(allKeys().exact[key])
+		for _, r := range allKeys().patterns {
+			if r.Matches(key) {
+				readers = append(readers, r)
+			}
+		}
+		c.found[key] = readers
+	}
+	return readers
+}
+
+// prefixOf returns the provider's prefix with which an annotation begins, or "".
+func prefixOf(key string) string {
+	if i := slices.IndexFunc(allKeys().prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) }); i >= 0 {
+		return allKeys().prefixes[i]
+	}
+	return ""
+}
+
+// suggest returns the known annotation that a misspelt one most likely means, or "".
+func (c *catalogue) suggest(key string) string {
+	meant, ok := c.suggestions[key]
+	if !ok {
+		meant = closest(key)
+		c.suggestions[key] = meant
+	}
+	return meant
+}
+
+// closest allows for a slip in the domain or in the name, since a short name beside a long domain resembles too much.
+func closest(key string) string {
+	domain, name, _ := strings.Cut(key, "/")
+	var names, domains []string
+	for _, known := range allKeys().names {
+		switch knownDomain, knownName, _ := strings.Cut(known, "/"); {
+		case knownDomain == domain:
+			names = append(names, knownName)
+		case knownName == name:
+			domains = append(domains, knownDomain)
+		}
+	}
+	if meant := manifest.Suggest(domain, domains); meant != "" && manifest.Distance(strings.ToLower(domain), meant) <= 2 {
+		return meant + "/" + name
+	}
+	if meant := manifest.Suggest(name, names); meant != "" {
+		return domain + "/" + meant
+	}
+	// A word too few or too many, as in healthcheck-interval for healthcheck-interval-seconds.
+	words := strings.Split(name, "-")
+	for _, known := range names {
+		if other := strings.Split(known, "-"); oneWordMore(words, other) || oneWordMore(other, words) {
+			return domain + "/" + known
+		}
+	}
+	return ""
+}
+
+func oneWordMore(long, short []string) bool {
+	for i := 0; len(long) == len(short)+1 && len(short) > 1 && i < len(long); i++ {
+		if slices.Equal(slices.Concat(long[:i], long[i+1:]), short) {
+			return true
+		}
+	}
+	return false
+}

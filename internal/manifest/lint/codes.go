@@ -1,0 +1,98 @@
+package lint
+
+//go:generate go run ./gendocs ../../../docs/lint.md
+
+// Code is a stable name of a kind of finding.
+type Code struct{ Name, Meaning string }
+
+// Codes lists the findings of lint, in the order of the reference. A provider's own checks can add others.
+func Codes() []Code { return codes }
+
+func meaning(name string) string {
+	for _, code := range codes {
+		if code.Name == name {
+			return code.Meaning
+		}
+	}
+	return "The controller or its cloud would refuse or ignore this."
+}
+
+var codes = []Code{
+	{"syntax-error", "The file is not valid YAML, JSON or Terraform."},
+	{"bad-encoding", "The file is not text, or has a value in an unknown code page."},
+	{"tab-indentation", "A line of YAML is indented with a tab."},
+	{"duplicate-key", "A map has one key twice."},
+	{"unrendered-template", "A `{{ }}` template stands where a value should."},
+	{"too-large", "The file is over 10 MiB, or its Terraform expressions expand without reason."},
+	{"too-deep", "The input is nested more than 100 levels deep."},
+	{"alias-bomb", "YAML aliases expand to far more than the file."},
+	{"not-read", "A part of the input could not be followed, and was not checked."},
+
+	{"removed-api", "The API version or Terraform resource is no longer served."},
+	{"wrong-api-version", "The `apiVersion` or `kind` does not exist."},
+	{"beta-fields", "A `networking.k8s.io/v1` Ingress has the fields of `v1beta1`."},
+	{"unknown-field", "A field is misspelt or wrongly indented."},
+	{"wrong-type", "A field has a value of another type."},
+	{"unquoted-value", "An annotation or label is a number, boolean, list or map in place of a string."},
+	{"quoted-port", "A port number is in quotes. It is read as the number."},
+	{"required", "A required field is missing."},
+	{"name-too-long", "A name or label is over its length limit."},
+	{"invalid-name", "A name has characters that the API server refuses."},
+	{"invalid-value", "A field has a value that the API server refuses."},
+	{"invalid-host", "A host is not a lower-case DNS name."},
+	{"invalid-path", "A path cannot be matched."},
+	{"invalid-port", "A port is outside 1 to 65535."},
+	{"too-many", "A list is over its limit."},
+	{"conflicting-fields", "Two fields exclude each other."},
+	{"duplicate-port", "A port, port name or node port is used twice."},
+	{"duplicate-object", "One file defines an object twice."},
+	{"duplicate-route", "Two Ingresses of one class have the same host and path."},
+	{"split-rule", "A stray dash separates a host from its paths."},
+
+	{"unknown-annotation", "An annotation is misspelt or has the wrong prefix."},
+	{"misplaced-annotation", "An annotation is on the wrong kind of object, or among the labels."},
+	{"other-controller", "An annotation is for another controller than the one that takes the object."},
+	{"deprecated-annotation", "An annotation still works, and has a successor."},
+	{"invalid-annotation", "The controller cannot parse an annotation's value."},
+	{"invalid-option", "An annotation's value is not one that the controller takes."},
+	{"out-of-range", "A number is outside the range that the cloud takes."},
+	{"conflicting-options", "The cloud refuses this combination of settings."},
+	{"no-effect", "A setting does nothing where it stands."},
+	{"ignored-value", "The controller ignores this value."},
+	{"snippet-disabled", "ingress-nginx refuses snippet annotations by default."},
+	{"controller-retired", "The controller gets no more fixes."},
+
+	{"internal-by-default", "No scheme is given, so the AWS load balancer is internal."},
+	{"public-by-default", "No exposure is given, so the load balancer is public."},
+	{"exposure-ignored", "The load balancer is meant to be internal, and will be public."},
+	{"unclaimed-service", "No controller takes the Service."},
+	{"no-load-balancer", "Nothing on the cluster implements LoadBalancer Services."},
+	{"needs-load-balancer", "What becomes of a LoadBalancer Service depends on the cluster."},
+	{"no-ingress-class", "The Ingress names no class, and its controller needs one."},
+	{"ingress-class-ignored", "GKE reads the class annotation, not `ingressClassName`."},
+	{"wildcard-path", "A wildcard or pattern is refused, or matched literally."},
+	{"root-only-path", "The path `/` matches the root alone."},
+	{"rewrite-without-group", "A rewrite uses a capture group that no path has."},
+	{"probe-path", "Azure probes `/`, which the pods may not answer."},
+	{"node-port-range", "A node port is outside the usual range."},
+	{"mixed-protocols", "The load balancer cannot have both TCP and UDP."},
+
+	{"second-load-balancer", "A backend Service has a load balancer of its own."},
+	{"target-type-mismatch", "The load balancer's targets need a node port or endpoint group that the Service lacks."},
+	{"service-not-found", "A backend's name is nearly that of an unused Service in the same file."},
+	{"port-not-found", "A backend names a port that its Service does not have."},
+	{"wrong-namespace", "What a reference names is in another namespace."},
+	{"action-not-found", "An ALB backend names an action that no annotation defines."},
+	{"group-conflict", "Members of one ALB group disagree."},
+	{"selector-mismatch", "A Service does not select the pods of the workload of its name."},
+	{"target-port-mismatch", "A Service sends to a port that its pods do not declare."},
+	{"tls-host-mismatch", "A certificate's hosts are not those of the rules."},
+	{"listener-not-found", "A route names a listener that its Gateway does not have."},
+	{"gateway-does-not-admit", "The Gateway does not admit the route's namespace."},
+	{"gateway-hostname-mismatch", "No listener of the Gateway covers the route's hosts."},
+	{"reference-grant", "A backend in another namespace needs a ReferenceGrant."},
+
+	{"chart-value-ignored", "The chart has no such value."},
+	{"helm-set-unescaped-dots", "The dots of a key in a Helm `set` name are not escaped."},
+	{"helm-set-unescaped-comma", "A comma in a Helm `set` value is not escaped."},
+}

@@ -1,0 +1,117 @@
+package lint
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest"
+	"github.com/portico-portal/portico/internal/manifest/kube"
+)
+
+// nameRule is one of the API server's rules for names.
+type nameRule struct {
+	limit int
+	check func(string) []string
+	means string
+}
+
+var (
+	dnsLabel   = nameRule{63, validation.IsDNS1123Label, "lower-case letters, digits and inner hyphens, with no dot or underscore (an RFC 1123 DNS label)"}
+	subdomain  = nameRule{253, validation.IsDNS1123Subdomain, "lower-case letters, digits, hyphens and dots (an RFC 1123 subdomain)"}
+	portName   = nameRule{15, validation.IsValidPortName, "lower-case letters, digits and inner hyphens, with at least one letter"}
+	labelValue = nameRule{63, validation.IsValidLabelValue, "letters, digits, and inner hyphens, underscores and dots"}
+)
+
+func (s *subject) checkName(p kube.Part, what string, rule nameRule) {
+	switch name := p.Str(); {
+	case name == "":
+	case len(name) > rule.limit:
+		s.add(endpoint.Errorf("name-too-long", p.Path, "%s %s is too long: it has %d characters, and must be no more than %d characters.", what, manifest.Clip(name), len(name), rule.limit).
+			WithFix("Shorten it to the limit of %d. With Helm, shorten the release name or set fullnameOverride, leaving room for the chart's suffixes.", rule.limit))
+	case len(rule.check(name)) > 0:
+		s.add(endpoint.Errorf("invalid-name", p.Path, "%s %q is invalid, so the API server refuses the object.", what, name).WithFix("Use only %s.", rule.means))
+	}
+}
+
+// checkEnum refuses a value that is not one of the API's, which are case-sensitive.
+func (s *subject) checkEnum(p kube.Part, values ...string) {
+	if p.Str() == "" || slices.Contains(values, p.Text) {
+		return
+	}
+	f := endpoint.Errorf("invalid-value", p.Path, "%s has the unsupported value %q. The values are %s, in that letter case.", p.Path, manifest.Clip(p.Text), strings.Join(values, ", "))
+	if meant := manifest.Suggest(p.Text, values); meant != "" {
+		s.add(f.WithFix("Write %s.", meant))
+	} else {
+		s.add(f.WithFix("Use one of them."))
+	}
+}
+
+func (s *subject) checkPort(p kube.Part) {
+	if port, ok := p.Int(); ok && (port < 1 || port > 65535) {
+		s.add(endpoint.Errorf("invalid-port", p.Path, "%s is %d, and must be between 1 and 65535.", p.Path, port).WithFix("Give a port in that range."))
+	}
+}
+
+func (s *subject) require(p kube.Part, fix string) bool {
+	if p.IsEmpty() {
+		s.add(endpoint.Errorf("required", p.Path, "%s lacks %s, which is required.", s.Title(), p.Path).WithFix("%s", fix))
+	}
+	return !p.IsEmpty()
+}
+
+func (s *subject) checkMetadata() {
+	metadata := kube.Part{Node: s.Get("metadata"), Path: "metadata"}
+	if metadata.Get("generateName") == nil {
+		s.require(metadata.In("name"), "Give the object a name.")
+	}
+	rule := subdomain
+	if s.Type() == kube.Service {
+		rule = dnsLabel
+	}
+	s.checkName(metadata.In("name"), "The "+s.Type()+" name", rule)
+	if name := s.Name(); s.Type() == kube.Service && name != "" && name[0] >= '0' && name[0] <= '9' {
+		s.add(endpoint.Warnf("invalid-name", "metadata.name", "The Service name %s starts with a digit, which most clusters refuse: it must be a DNS-1035 label.", name).
+			WithFix("Start it with a letter."))
+	}
+	s.checkName(metadata.In("namespace"), "The namespace", dnsLabel)
+
+	for _, f := range metadata.Get("annotations").Entries() {
+		if problems := validation.IsQualifiedName(strings.ToLower(f.Key)); len(problems) > 0 {
+			fix := "Use at most one slash, and after it no more than 63 letters, digits, hyphens, underscores and dots."
+			if strings.Contains(f.Key, `\`) {
+				fix = "Remove the backslashes. Only the name in a Helm set needs its dots escaped."
+			}
+			s.add(endpoint.Errorf("invalid-name", kube.AnnotationPath(f.Key), "%q is invalid as an annotation's key: %s.", manifest.Clip(f.Key), problems[0]).WithFix("%s", fix))
+		}
+	}
+	for _, labels := range []kube.Part{metadata.In("labels"), s.Part().In("selector")} {
+		for _, f := range labels.Entries() {
+			label := kube.Part{Node: f.Value, Path: manifest.Join(labels.Path, f.Key)}
+			if len(s.run.keys.readers(f.Key)) > 0 {
+				s.add(endpoint.Warnf("misplaced-annotation", label.Path, "%s is under %s, where it is ignored: it is an annotation, not a label.", f.Key, labels.Path).
+					WithFix("Move it to metadata.annotations."))
+			}
+			s.checkName(label, "The value of the label "+f.Key+",", labelValue)
+		}
+	}
+	if name := kube.Identity(metadata.Get("name")); name != "" && name[0] != '?' && s.File != "" {
+		if first, taken := s.run.take(use{"object", s.File, s.Type() + " " + s.Namespace() + "/" + name}, s.Object); taken && first.Line != s.Line {
+			s.add(endpoint.Warnf("duplicate-object", "metadata.name", "%s is already defined on line %d, and the later one replaces it.", s.Title(), first.Line).
+				WithFix("Rename or remove one."))
+		}
+	}
+}
+
+// use is something that only one object may have, within a scope.
+type use struct{ what, scope, key string }
+
+// take claims something for an object, and returns whoever had it before.
+func (r *run) take(u use, o kube.Object) (first kube.Object, taken bool) {
+	if first, taken = r.firstUse[u]; !taken {
+		r.firstUse[u] = o
+	}
+	return first, taken
+}

@@ -1,0 +1,42 @@
+package lint
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest"
+	"github.com/portico-portal/portico/internal/manifest/kube"
+)
+
+var (
+	// substituted matches what envsubst, Flux, Kustomize and pipelines replace before an object is applied.
+	substituted = regexp.MustCompile(`\$\{\{?\s*[A-Za-z_][^}]*\}|\$\([A-Za-z_][\w.]*\)|\$[A-Z][A-Z0-9_]{2,}|^<[\w .:#/-]+>$|#\{\w+\}#|\b__[A-Z][A-Z_]+__`)
+	helmAction  = regexp.MustCompile(`\{\{-?\s*(\$?\.(Values|Release|Chart)\b|include |template |tpl )`)
+)
+
+// hidePlaceholders makes unknown what a later step fills in. A template that should have been rendered is reported.
+func hidePlaceholders(o kube.Object) (kube.Object, endpoint.Findings) {
+	if o.Known() == "" {
+		return o, nil
+	}
+	var findings endpoint.Findings
+	hide := func(isTemplate func(string) bool) func(*manifest.Node) *manifest.Node {
+		return func(n *manifest.Node) *manifest.Node {
+			switch {
+			case !n.Is(manifest.String) || !strings.ContainsAny(n.Text, "${<_"):
+				return n
+			case substituted.MatchString(n.Text):
+			case isTemplate(n.Text):
+				findings.Add(manifest.Unrendered(n.Pos).Finding)
+			default:
+				return n
+			}
+			return n.Scalar(manifest.Unknown, n.Text)
+		}
+	}
+	// Other tools keep templates of their own in annotations.
+	annotations := o.Annotations().Rewrite(hide(helmAction.MatchString))
+	o.Node = o.With(o.Get("metadata").Without("annotations"), "metadata").Rewrite(hide(manifest.HasTemplate)).With(annotations, "metadata", "annotations")
+	return o, findings
+}

@@ -1,0 +1,128 @@
+package lint
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest"
+	"github.com/portico-portal/portico/internal/manifest/kube"
+)
+
+// checkRoute checks an HTTPRoute or GRPCRoute, also against a Gateway that is in the files.
+func (s *subject) checkRoute() {
+	spec := s.Part()
+	if spec.Get("parentRefs").IsEmpty() && spec.Get("useDefaultGateways") == nil {
+		s.add(endpoint.Warnf("no-effect", "spec.parentRefs", "%s has no parentRefs, so no Gateway serves it.", s.Title()).WithFix("Name the Gateway in spec.parentRefs."))
+	}
+	for host := range spec.All("hostnames") {
+		s.checkHost(host)
+	}
+	s.checkAtMost(spec.In("hostnames"), 16)
+	s.checkAtMost(spec.In("rules"), 16)
+	for rule := range spec.All("rules") {
+		s.checkAtMost(rule.In("backendRefs"), 16)
+		for match := range rule.All("matches") {
+			s.checkRoutePath(match.In("path"))
+		}
+		for filter := range rule.All("filters") {
+			if filter.Get("requestRedirect").Is(manifest.Map) && len(rule.Get("backendRefs").Elements()) > 0 {
+				s.add(endpoint.Errorf("conflicting-fields", filter.Path, "A RequestRedirect filter must not be used together with backendRefs.").WithFix("Put the redirect in a rule of its own."))
+			}
+		}
+	}
+	for _, b := range s.Backends() {
+		s.require(b.Port, "A reference to a Service must have its port number.")
+		s.checkPort(b.Port)
+		_, inFiles := s.run.index.Service(s.Object, b)
+		if literal(b.Namespace) && literal(s.Namespace()) && b.Namespace != s.Namespace() && !s.run.neighbours.grants[b.Namespace] && !s.run.neighbours.grants[""] {
+			f := endpoint.Infof("reference-grant", b.Name.Path, "Service %s is in another namespace, which is not permitted (RefNotPermitted) without a ReferenceGrant.", b.Name.Str()).
+				WithFix("Create a ReferenceGrant in namespace %s that admits this route's.", b.Namespace)
+			if inFiles {
+				f.Severity = endpoint.SeverityWarning
+			}
+			s.add(f)
+		}
+	}
+	for parent := range spec.All("parentRefs") {
+		s.checkParent(parent)
+	}
+}
+
+// literal reports whether an identity is a value that was written out.
+func literal(identity string) bool { return identity != "" && identity[0] != '?' }
+
+func (s *subject) checkAtMost(list kube.Part, limit int) {
+	if n := len(list.Elements()); n > limit {
+		s.add(endpoint.Errorf("too-many", list.Path, "%s has %d items, and must have at most %d.", list.Path, n, limit).WithFix("Split the route in two."))
+	}
+}
+
+func (s *subject) checkRoutePath(path kube.Part) {
+	s.checkEnum(path.In("type"), "PathPrefix", "Exact", "RegularExpression")
+	switch value, kind := path.In("value"), cmp.Or(kube.Identity(path.Get("type")), "PathPrefix"); {
+	case value.Str() == "" || kind != "PathPrefix" && kind != "Exact":
+	case value.Text[0] != '/':
+		s.add(endpoint.Errorf("invalid-path", value.Path, "The path %q must be an absolute path.", manifest.Clip(value.Text)).WithFix("Start it with a slash."))
+	case strings.Contains(value.Text, "*"):
+		s.add(endpoint.Warnf("wildcard-path", value.Path, "The * in the %s path %s is matched literally, not as a wildcard.", kind, manifest.Clip(value.Text)).
+			WithFix("Drop it: a PathPrefix already covers everything beneath it."))
+	}
+}
+
+func (s *subject) checkParent(parent kube.Part) {
+	if cmp.Or(parent.Get("kind").Str(), kube.Gateway) != kube.Gateway || !s.require(parent.In("name"), "Name the Gateway.") {
+		return
+	}
+	namespace := cmp.Or(kube.Identity(parent.Get("namespace")), s.Namespace())
+	gateway, found := s.run.index.Find(s.Object, kube.Gateway, namespace, kube.Identity(parent.Get("name")))
+	if !found {
+		s.checkElsewhere(parent.In("name"), kube.Gateway, namespace)
+		return
+	}
+	if gateway.Known() == "" || gateway.Spec("listeners").HasUnknown() || parent.HasUnknown() || s.Spec("hostnames").HasUnknown() {
+		return
+	}
+	listeners := slices.Collect(gateway.Part().All("listeners"))
+	narrow := func(keep func(kube.Part) bool) bool {
+		listeners = slices.DeleteFunc(listeners, func(l kube.Part) bool { return !keep(l) })
+		return len(listeners) > 0
+	}
+	fits := func(ref, own *manifest.Node) bool { return ref == nil || ref.Str() == own.Str() }
+	apart := literal(gateway.Namespace()) && literal(s.Namespace()) && gateway.Namespace() != s.Namespace()
+	switch {
+	case !narrow(func(l kube.Part) bool {
+		return fits(parent.Get("sectionName"), l.Get("name")) && fits(parent.Get("port"), l.Get("port"))
+	}):
+		s.add(endpoint.Errorf("listener-not-found", parent.Path, "%s has no listener with this sectionName or port (NoMatchingParent).", gateway.Title()).
+			WithFix("Use the name of one of its listeners, or leave sectionName out."))
+	case !narrow(func(l kube.Part) bool {
+		return !apart || cmp.Or(l.Get("allowedRoutes", "namespaces", "from").Str(), "Same") != "Same"
+	}):
+		s.add(endpoint.Errorf("gateway-does-not-admit", parent.Path, "%s admits only routes of its own namespace, not of %s (NotAllowedByListeners).", gateway.Title(), s.Namespace()).
+			WithFix("Set the listener's allowedRoutes.namespaces.from to All or Selector."))
+	case !narrow(func(l kube.Part) bool {
+		hosts, listens := s.Spec("hostnames").Elements(), l.Get("hostname").Str()
+		return listens == "" || len(hosts) == 0 || slices.ContainsFunc(hosts, func(h *manifest.Node) bool { return endpoint.HostsOverlap(listens, h.Str()) })
+	}):
+		s.add(endpoint.Errorf("gateway-hostname-mismatch", "spec.hostnames", "No listener's hostname on %s matches the route's hostnames (NoMatchingListenerHostname).", gateway.Title()).
+			WithFix("Use a hostname that a listener covers."))
+	}
+}
+
+func (s *subject) checkGateway() {
+	s.require(s.Part().In("gatewayClassName"), "Name the GatewayClass.")
+	s.require(s.Part().In("listeners"), "Add a listener.")
+	for listener := range s.Part().All("listeners") {
+		for _, field := range []string{"name", "port", "protocol"} {
+			s.require(listener.In(field), "Every listener has a name, a port and a protocol.")
+		}
+		s.checkPort(listener.In("port"))
+		s.checkHost(listener.In("hostname"))
+		s.checkEnum(listener.In("allowedRoutes", "namespaces", "from"), "Same", "All", "Selector", "None")
+		if listener.Get("protocol").Str() == "HTTP" && listener.Get("tls").Is(manifest.Map) {
+			s.add(endpoint.Errorf("conflicting-fields", listener.In("tls").Path, "tls must not be specified for a listener with protocol HTTP.").WithFix("Use protocol HTTPS."))
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package lint
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/manifest/kube"
+	"github.com/portico-portal/portico/internal/provider"
+)
+
+// tally counts what would be created, by description and in the order first met.
+type tally struct {
+	order  []thing
+	counts map[thing]int
+}
+
+// thing is a noun, and what follows it.
+type thing struct{ noun, rest string }
+
+func (t *tally) add(s *subject) {
+	what, ok := s.creates()
+	if !ok {
+		return
+	}
+	if t.counts == nil {
+		t.counts = map[thing]int{}
+	}
+	if t.counts[what]++; t.counts[what] == 1 {
+		t.order = append(t.order, what)
+	}
+}
+
+func (s *subject) creates() (thing, bool) {
+	if s.Type() == kube.Gateway {
+		return thing{noun: kube.Gateway}, true
+	}
+	if s.provider == nil || s.Fragment && s.Spec("ports") == nil {
+		return thing{}, false
+	}
+	exposure := string(s.parsed.Spec.Exposure)
+	if s.is(awsALB, awsNLB, awsLegacy) {
+		exposure = strings.Replace(exposure, "public", "internet-facing", 1)
+	}
+	if !s.lacks() || s.exposureUnknown() {
+		exposure = ""
+	}
+	exposed := func(noun string) thing { return thing{noun: strings.TrimSpace(exposure + " " + noun)} }
+	switch group := s.Annotations().Get(albPrefix + "group.name").Str(); {
+	case s.ServiceType() == typeLoadBalancer && s.run.hint == NoProvider:
+		return thing{"LoadBalancer Service", " with no address"}, true
+	case s.is(awsALB) && group != "":
+		return exposed("Application Load Balancer"), s.firstOfItsKind("group " + group)
+	case s.is(awsLegacy) && s.dialect() != "nlb":
+		return exposed("Classic Load Balancer"), true
+	case s.is(awsLegacy, awsNLB):
+		return exposed("Network Load Balancer"), true
+	case s.is(awsALB):
+		return exposed("Application Load Balancer"), true
+	case s.is(azureLB):
+		return exposed("Azure Load Balancer address"), true
+	case s.is(gke):
+		return exposed("Google Cloud load balancer"), true
+	case s.Type() == kube.Service && s.is(otherLB) || s.ServiceType() == typeNodePort && s.Type() == kube.Service:
+		return thing{noun: s.ServiceType() + " Service"}, true
+	case s.Type() == kube.Service:
+		return thing{"address", " from " + s.provider.Info().Title}, true
+	case s.is(nginx, traefik):
+		return thing{kube.Ingress, " on " + s.provider.Info().Title}, true
+	}
+	return thing{noun: s.Type()}, true
+}
+
+// exposureUnknown reports whether the scheme is set by something that could not be read.
+func (s *subject) exposureUnknown() bool {
+	for _, f := range s.Annotations().Entries() {
+		if !f.Value.IsScalar() && (strings.HasSuffix(f.Key, "scheme") || strings.HasSuffix(f.Key, "-internal") || strings.HasSuffix(f.Key, "/load-balancer-type")) {
+			return true
+		}
+	}
+	return s.is(awsALB) && s.run.neighbours.classParams
+}
+
+func (t *tally) sentence(specs int) string {
+	var parts []string
+	for _, what := range t.order {
+		parts = append(parts, counted(t.counts[what], what.noun)+what.rest)
+	}
+	if specs > 0 {
+		parts = append(parts, counted(specs, "Portico endpoint"))
+	}
+	if len(parts) == 0 {
+		return "No load balancer, Ingress or route was found."
+	}
+	return "This would create " + provider.Join(parts, "and") + "."
+}
+
+func counted(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "s"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

@@ -1,0 +1,81 @@
+package source
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest/kube"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/registry"
+)
+
+// CheckProvider refuses a name that is neither empty, a provider's, nor one of the others.
+func CheckProvider(name string, others ...string) error {
+	names := append(registry.Names(), others...)
+	for _, known := range names {
+		if name == "" || name == known {
+			return nil
+		}
+	}
+	return fmt.Errorf("there is no provider %q: use one of %s", name, strings.Join(names, ", "))
+}
+
+// Beside returns the objects that a provider may need in order to read one: its backend Services, its
+// IngressClass, GKE's objects of the same name, and the further parts NAME.2, NAME.3 and so on of a route.
+func Beside(index kube.Index, o kube.Object) []kube.Object {
+	var beside []kube.Object
+	seen := map[string]bool{}
+	for _, b := range o.Backends() {
+		if service, ok := index.Service(o, b); ok && !seen[service.Name()] {
+			seen[service.Name()], beside = true, append(beside, service)
+		}
+	}
+	if class, ok := index.Anywhere(o, "IngressClass", o.IngressClass().Str()); ok {
+		beside = append(beside, class)
+	}
+	for _, kind := range []string{"ManagedCertificate", "FrontendConfig"} {
+		if namesake, ok := index.Find(o, kind, o.Namespace(), o.Name()); ok && o.Type() == kube.Ingress {
+			beside = append(beside, namesake)
+		}
+	}
+	for n := 2; o.Type() == kube.HTTPRoute || o.Type() == kube.GRPCRoute; n++ {
+		part, ok := index.Find(o, o.Type(), o.Namespace(), fmt.Sprintf("%s.%d", o.Name(), n))
+		if !ok {
+			break
+		}
+		beside = append(beside, part)
+	}
+	return beside
+}
+
+// Endpoints returns objects as providers read them.
+func Endpoints(objects []kube.Object) []endpoint.Object {
+	converted := make([]endpoint.Object, len(objects))
+	for i, o := range objects {
+		converted[i] = o.Endpoint()
+	}
+	return converted
+}
+
+// OptionPath returns where an object sets an option: its annotation or, failing that, its spec.
+func OptionPath(o kube.Object, option provider.Option) string {
+	if option.Name == "" {
+		return "spec"
+	}
+	if key, _, found := option.Find(kube.Strings(o.Annotations())); found {
+		return kube.AnnotationPath(key)
+	}
+	for _, field := range []string{option.Name, "loadBalancer" + strings.ToUpper(option.Name[:1]) + option.Name[1:]} {
+		if o.Spec(field) != nil {
+			return "spec." + field
+		}
+	}
+	if strings.Contains(strings.ToLower(option.Name), "address") && o.Spec("loadBalancerIP") != nil {
+		return "spec.loadBalancerIP"
+	}
+	if option.Annotation == "" {
+		return "spec"
+	}
+	return kube.AnnotationPath(option.Annotation)
+}
