@@ -1,0 +1,141 @@
+package service
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/policy"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+const twoFromSecurity = `
+policy:
+  emergencyGroups: [on-call]
+  rules:
+  - {name: internal, when: 'request.exposure == "internal"', action: approve}
+  - {name: public, action: review, approvals: 2, groups: [security]}`
+
+func TestARuleNeedsItsCountOfDifferentPeopleFromItsGroups(t *testing.T) {
+	w := newWorld(t, twoFromSecurity)
+	e := w.pending("", w.spec("shop", "site", "a.example", "/"))
+	id, first := e.PendingRequest.ID, member("first", "security")
+	refused[endpoint.Request](t, endpoint.ErrForbidden, "")(w.Approve(t.Context(), platform1, id, Verdict{}))
+	refused[endpoint.Request](t, endpoint.ErrNotFound, "")(w.Approve(t.Context(), blogDev, id, Verdict{}))
+
+	queue, err := w.Requests(t.Context(), first, RequestFilter{})
+	if err != nil || len(queue.Items) != 1 {
+		t.Fatalf("an approver outside the team sees %d requests: %v", len(queue.Items), err)
+	}
+	if r, err := w.Approve(t.Context(), first, id, Verdict{}); err != nil || r.State != endpoint.RequestPending {
+		t.Fatalf("after one approval: %s, %v", r.State, err)
+	}
+	refused[endpoint.Request](t, endpoint.ErrConflict, "")(w.Approve(t.Context(), first, id, Verdict{}))
+	if r, err := w.Approve(t.Context(), member("second", "security"), id, Verdict{}); err != nil || r.Revision != 1 || len(r.Approvals) != 2 {
+		t.Errorf("after two: %+v, %v", r, err)
+	}
+}
+
+func TestAnEmergencyApprovalNeedsAReasonAndSomeoneElse(t *testing.T) {
+	w := newWorld(t, twoFromSecurity)
+	creator := member("creator", "on-call")
+	pipeline := endpoint.Actor{UserID: creator.UserID, Name: creator.Name, Teams: []string{"shop"}, Token: &endpoint.TokenUse{Name: "deploy", Team: "shop"}}
+	e, err := w.Propose(t.Context(), pipeline, Proposal{Spec: w.spec("shop", "site", "a.example", "/")})
+	sandboxtest.Check(t, err)
+
+	id, onCall, urgent := e.PendingRequest.ID, member("other", "on-call"), Verdict{Emergency: true, Comment: "Checkout is down."}
+	for _, a := range []endpoint.Actor{creator, pipeline, platform1} {
+		refused[endpoint.Request](t, endpoint.ErrForbidden, "")(w.Approve(t.Context(), a, id, urgent))
+	}
+	refused[endpoint.Request](t, endpoint.ErrInvalid, "required")(w.Approve(t.Context(), onCall, id, Verdict{Emergency: true}))
+	_, err = w.Approve(t.Context(), onCall, id, urgent)
+	sandboxtest.Check(t, err)
+
+	if log := w.audited(AuditFilter{EmergencyOnly: true}); len(log) != 1 || log[0].Detail != urgent.Comment || log[0].After == nil || w.reread(e).Revision != 1 {
+		t.Errorf("the audit log has %+v", log)
+	}
+	if log := w.audited(AuditFilter{Search: "deploy"}); len(log) != 1 || log[0].Token != "deploy" {
+		t.Errorf("the token is not in the audit log: %+v", log)
+	}
+}
+
+func TestApprovalChecksRightsAndPolicyAsTheyAreToday(t *testing.T) {
+	w := newWorld(t, "")
+	id, good := w.pending("", w.spec("shop", "site", "a.example", "/")).PendingRequest.ID, w.config.Current()
+	deny, err := policy.Compile([]policy.Rule{{Name: "freeze", Action: endpoint.OutcomeDeny, Message: "Change freeze."}})
+	sandboxtest.Check(t, err)
+	for code, edit := range map[string]func(*config.Config){
+		"policy-denied":         func(c *config.Config) { c.Rules = deny },
+		"host-not-allowed":      func(c *config.Config) { c.Teams[0].Hosts = nil },
+		"namespace-not-allowed": func(c *config.Config) { c.Teams[0].Namespaces = nil },
+		"unknown-cluster":       func(c *config.Config) { c.Teams[0].ClusterSelector = "name=two" },
+		"class-not-offered":     func(c *config.Config) { c.Classes[0].Exposures = []endpoint.Exposure{endpoint.Internal} },
+	} {
+		w.reconfigure(edit)
+		refused[endpoint.Request](t, endpoint.ErrConflict, code)(w.Approve(t.Context(), platform1, id, Verdict{}))
+		w.config.Set(good)
+	}
+	_, err = w.Approve(t.Context(), platform1, id, Verdict{})
+	sandboxtest.Check(t, err)
+}
+
+func TestWhatCouldNotBeCheckedIsNeverApprovedAutomatically(t *testing.T) {
+	w := newWorld(t, twoFromSecurity)
+	spec := w.spec("shop", "checked", "a.example", "/")
+	spec.Exposure = endpoint.Internal
+	if e := w.pending("", spec); e.Revision != 1 {
+		t.Fatalf("a checked internal endpoint is %s", e.Phase)
+	}
+	w.reconfigure(func(c *config.Config) { c.Clusters[0].Kubeconfig = filepath.Join(t.TempDir(), "gone") })
+	spec.Name, spec.Hosts = "unchecked", []string{"b.example"}
+	e := w.pending("", spec)
+	r, err := w.Request(t.Context(), shopDev, e.LastRequest.ID)
+	if err != nil || e.Phase != endpoint.PendingApproval || !r.Findings.Has(endpoint.CodeNotChecked) {
+		t.Errorf("got %s with %+v, %v", e.Phase, r.Findings, err)
+	}
+}
+
+func TestARequestSentBackKeepsItsHostUntilAnEditSupersedesIt(t *testing.T) {
+	w := newWorld(t, "")
+	e := w.pending("", w.spec("shop", "site", "a.example", "/"))
+	id := e.PendingRequest.ID
+	_, err := w.AskForChanges(t.Context(), platform1, id, Verdict{Comment: "Only /api, please."})
+	sandboxtest.Check(t, err)
+	_, err = w.Comment(t.Context(), shopDev, id, "Will do.")
+	sandboxtest.Check(t, err)
+	refused[endpoint.Request](t, endpoint.ErrConflict, "")(w.Approve(t.Context(), platform2, id, Verdict{}))
+	refused[endpoint.Endpoint](t, endpoint.ErrConflict, "host-taken")(w.ask("", w.spec("blog", "site", "a.example", "/x")))
+
+	e = w.approved(e.ID, w.spec("shop", "site", "a.example", "/api"))
+	old, err := w.Request(t.Context(), shopDev, id)
+	sandboxtest.Check(t, err)
+	thread, err := w.Comments(t.Context(), shopDev, id)
+	if err != nil || old.State != endpoint.RequestSuperseded || len(thread) != 2 || e.Revision != 1 || e.Spec.Routes[0].Path != "/api" {
+		t.Errorf("the old request is %s with %v, and the endpoint %+v: %v", old.State, thread, e, err)
+	}
+}
+
+func TestABatchApprovesOnlyLowRiskRequests(t *testing.T) {
+	w := newWorld(t, "")
+	sandboxtest.Check(t, w.cluster.ApplyIn(t.Context(), w.namespaces["shop"], readyBackend))
+	internal := w.spec("shop", "quiet", "a.example", "/")
+	internal.Exposure = endpoint.Internal
+	ids := []string{w.pending("", internal).PendingRequest.ID, w.pending("", w.spec("shop", "loud", "b.example", "/")).PendingRequest.ID, "nonsense"}
+	got, err := w.ApproveMany(t.Context(), platform1, ids, "")
+	if err != nil || got[0].State != endpoint.RequestApproved || !strings.Contains(got[1].Error, "not low-risk") || got[2].Error == "" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestARuleCanBeTriedOnPastRequests(t *testing.T) {
+	w := newWorld(t, "")
+	w.pending("", w.spec("shop", "site", "a.example", "/"))
+	w.pending("", w.spec("blog", "site", "b.example", "/"))
+	got, err := w.TryRule(t.Context(), platform1, policy.Rule{When: `team.name == "blog"`, Action: endpoint.OutcomeApprove}, Paging{})
+	if err != nil || len(got.Items) != 2 || got.Items[0].Then.Outcome != endpoint.OutcomeApprove || got.Items[1].Matches {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	refused[endpoint.Page[Trial]](t, endpoint.ErrInvalid, "invalid-rule")(w.TryRule(t.Context(), platform1, policy.Rule{When: "team", Action: endpoint.OutcomeApprove}, Paging{}))
+}

@@ -1,0 +1,108 @@
+package service
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+func TestNoSpellingOrClusterGetsRoundAnotherTeamsHost(t *testing.T) {
+	w := newWorld(t, "")
+	w.pending("", w.spec("shop", "secret-name", "www.bücher.example", "/"))
+	for _, host := range []string{"WWW.BÜCHER.example", "www.xn--bcher-kva.example.", "*.bücher.example"} {
+		spec := w.spec("blog", "site", host, "/other")
+		spec.Cluster = "two"
+		e, err := w.ask("", spec)
+		refused[endpoint.Endpoint](t, endpoint.ErrConflict, "host-taken")(e, err)
+		if err != nil && strings.Contains(err.Error(), "secret-name") {
+			t.Errorf("the refusal names the other team's endpoint: %v", err)
+		}
+	}
+	for _, host := range []string{"Portico.corp.example.", "*.corp.example"} {
+		refused[endpoint.Endpoint](t, endpoint.ErrInvalid, "host-reserved")(w.ask("", w.spec("blog", "site", host, "/")))
+	}
+}
+
+func TestATeamMaySplitAHostAndServeItFromTwoClusters(t *testing.T) {
+	w := newWorld(t, "")
+	first := w.spec("shop", "site", "a.example", "/api")
+	first.DNS = &endpoint.DNS{Publish: true}
+	e := w.pending("", first)
+	w.pending("", w.spec("shop", "docs", "a.example", "/docs"))
+	refused[endpoint.Endpoint](t, endpoint.ErrConflict, "route-taken")(w.ask("", w.spec("shop", "again", "a.example", "/api/")))
+	refused[endpoint.Endpoint](t, endpoint.ErrConflict, "name-taken")(w.ask("", w.spec("shop", "site", "b.example", "/")))
+
+	first.Cluster = "two"
+	refused[endpoint.Endpoint](t, endpoint.ErrConflict, "dns-taken")(w.ask("", first))
+	standby, err := w.CloneSpec(t.Context(), shopDev, e.ID, "two", "")
+	sandboxtest.Check(t, err)
+	w.pending("", standby)
+}
+
+func TestANodePortBelongsToOneEndpoint(t *testing.T) {
+	w := newWorld(t, "")
+	spec := func(team string) endpoint.Spec {
+		s := w.spec(team, "tcp", "", "")
+		s.Class, s.Hosts, s.Routes = "nodeport", nil, nil
+		s.Ports = []endpoint.Port{{Port: 80, NodePort: 31999, Service: "web", ServicePort: endpoint.PortNumber(80)}}
+		return s
+	}
+	w.pending("", spec("shop"))
+	refused[endpoint.Endpoint](t, endpoint.ErrConflict, "nodeport-taken")(w.ask("", spec("blog")))
+}
+
+func TestAClaimLastsUntilItsRequestEndsOrItsObjectsAreGone(t *testing.T) {
+	w := newWorld(t, "")
+	taken := func(host string) bool {
+		p, err := w.Preview(t.Context(), blogDev, Proposal{Spec: w.spec("blog", "probe", host, "/")})
+		sandboxtest.Check(t, err)
+		return p.Findings.Has("host-taken")
+	}
+	expect := func(when string, old, next bool) {
+		t.Helper()
+		if taken("old.example") != old || taken("new.example") != next {
+			t.Fatalf("%s: old is taken = %t, new is taken = %t", when, taken("old.example"), taken("new.example"))
+		}
+	}
+	e := w.approved("", w.spec("shop", "site", "old.example", "/"))
+	move := w.spec("shop", "site", "new.example", "/")
+	e = w.pending(e.ID, move)
+	expect("requested", true, true)
+	_, err := w.Withdraw(t.Context(), shopDev, e.PendingRequest.ID, Verdict{})
+	sandboxtest.Check(t, err)
+	expect("withdrawn", true, false)
+	e = w.approved(e.ID, move)
+	expect("approved, not applied", true, true)
+
+	w.startWorker()
+	w.settled(e)
+	expect("applied", false, true)
+	e, err = w.End(t.Context(), shopDev, e.ID, Ending{})
+	sandboxtest.Check(t, err)
+	w.settled(w.approve(e))
+	expect("deleted", false, false)
+}
+
+func TestAnEditCountsAgainstThePublicQuotaWhileItIsOpen(t *testing.T) {
+	w := newWorld(t, "")
+	w.reconfigure(func(c *config.Config) { c.Teams[0].Quota.Public = new(1) })
+	spec := w.spec("shop", "site", "a.example", "/")
+	spec.Exposure = endpoint.Internal
+	e := w.approved("", spec)
+	spec.Exposure = endpoint.Public
+	e = w.pending(e.ID, spec)
+
+	other := w.spec("shop", "other", "b.example", "/")
+	refused[endpoint.Endpoint](t, endpoint.ErrInvalid, "quota-exceeded")(w.ask("", other))
+	_, err := w.Reject(t.Context(), platform1, e.PendingRequest.ID, Verdict{})
+	sandboxtest.Check(t, err)
+	w.pending("", other)
+
+	teams, err := w.Teams(t.Context(), shopDev)
+	if err != nil || len(teams) != 1 || teams[0].Usage.Public != 1 || teams[0].Cost.Monthly != 2.5 {
+		t.Errorf("got %+v, %v", teams, err)
+	}
+}

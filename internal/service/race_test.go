@@ -1,0 +1,102 @@
+package service
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+func TestOfFiftyRequestsForOneHostAndPathOneIsAccepted(t *testing.T) {
+	w := newWorld(t, "")
+	got := race(t, 50, func(i int) error {
+		_, err := w.ask("", w.spec([]string{"shop", "blog"}[i%2], fmt.Sprint("site-", i), "www.a.example", "/"))
+		return err
+	})
+	stored, err := w.Endpoints(t.Context(), platform1, EndpointFilter{})
+	if err != nil || got[""] != 1 || got[endpoint.ErrConflict] != 49 || len(stored.Items) != 1 {
+		t.Errorf("outcomes %v, %d stored, %v", got, len(stored.Items), err)
+	}
+}
+
+func TestAWildcardAndTheHostsUnderItNeverGoToTwoTeams(t *testing.T) {
+	w := newWorld(t, "")
+	race(t, 30, func(i int) error {
+		spec := w.spec("shop", fmt.Sprint("site-", i), "*.a.example", fmt.Sprint("/", i))
+		if i%2 == 0 {
+			spec = w.spec("blog", spec.Name, fmt.Sprintf("x.%d.a.example", i), "/")
+		}
+		_, err := w.ask("", spec)
+		return err
+	})
+	teams, err := w.Teams(t.Context(), platform1)
+	if a, b := teams[0].Usage.Endpoints, teams[1].Usage.Endpoints; err != nil || a+b != 15 || a*b != 0 {
+		t.Errorf("the teams got %d and %d endpoints: %v", a, b, err)
+	}
+}
+
+func TestFiftyRequestsAgainstAQuotaOfFiveAdmitFive(t *testing.T) {
+	w := newWorld(t, "")
+	w.reconfigure(func(c *config.Config) { c.Teams[0].Quota.Endpoints = new(5) })
+	got := race(t, 50, func(i int) error {
+		_, err := w.ask("", w.spec("shop", fmt.Sprint("site-", i), fmt.Sprintf("h%d.example", i), "/"))
+		return err
+	})
+	if got[""] != 5 || got[endpoint.ErrInvalid] != 45 {
+		t.Errorf("outcomes %v", got)
+	}
+}
+
+func TestSimultaneousDecisionsCloseARequestOnce(t *testing.T) {
+	w := newWorld(t, "")
+	for round := range 5 {
+		e := w.pending("", w.spec("shop", fmt.Sprint("site-", round), fmt.Sprintf("h%d.example", round), "/"))
+		got := race(t, 12, func(i int) (err error) {
+			switch id := e.PendingRequest.ID; i % 4 {
+			case 0:
+				_, err = w.Withdraw(t.Context(), shopDev, id, Verdict{})
+			case 1:
+				_, err = w.Reject(t.Context(), platform1, id, Verdict{Comment: "No."})
+			default:
+				_, err = w.Approve(t.Context(), []endpoint.Actor{platform1, platform2}[i%2], id, Verdict{})
+			}
+			return err
+		})
+		log, e := w.audited(AuditFilter{EndpointID: e.ID}), w.reread(e)
+		if got[""] != 1 || got[endpoint.ErrConflict] != 11 || len(log) != 2 || log[0].Action != "request."+string(e.LastRequest.State) ||
+			(e.Revision == 1) != (e.LastRequest.State == endpoint.RequestApproved) {
+			t.Errorf("outcomes %v, audit %+v, endpoint %+v", got, log, e)
+		}
+	}
+}
+
+func TestOfSimultaneousEditsOneOpensARequest(t *testing.T) {
+	w := newWorld(t, "")
+	e := w.approved("", w.spec("shop", "site", "a.example", "/"))
+	got := race(t, 10, func(i int) error {
+		_, err := w.ask(e.ID, w.spec("shop", "site", "a.example", fmt.Sprint("/", i)))
+		return err
+	})
+	if got[""] != 1 || got[endpoint.ErrConflict] != 9 {
+		t.Errorf("outcomes %v", got)
+	}
+}
+
+func TestCopiesOfACallWithOneKeyHaveOneEffect(t *testing.T) {
+	w := newWorld(t, "")
+	p := Proposal{Spec: w.spec("shop", "site", "a.example", "/"), Terms: Terms{IdempotencyKey: "k"}}
+	got := race(t, 10, func(int) error {
+		_, err := w.Propose(t.Context(), shopDev, p)
+		return err
+	})
+	if opened := w.audited(AuditFilter{}); got[""] != 10 || len(opened) != 1 {
+		t.Errorf("outcomes %v, audit %+v", got, opened)
+	}
+
+	p.Spec = w.spec("shop", "other", "b.example", "/")
+	refused[endpoint.Endpoint](t, endpoint.ErrInvalid, "idempotency-key-reused")(w.Propose(t.Context(), shopDev, p))
+	_, err := w.Propose(t.Context(), platform1, p) // Keys are each caller's own.
+	sandboxtest.Check(t, err)
+}

@@ -1,0 +1,185 @@
+package service
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/k8s"
+	"github.com/portico-portal/portico/internal/sandbox/kube"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+	"github.com/portico-portal/portico/internal/store"
+)
+
+func TestMain(m *testing.M) { sandboxtest.Main(m) }
+
+var (
+	shopDev   = endpoint.Actor{UserID: "shop-dev", Name: "shop-dev", Teams: []string{"shop"}}
+	blogDev   = endpoint.Actor{UserID: "blog-dev", Name: "blog-dev", Teams: []string{"blog"}}
+	platform1 = endpoint.Actor{UserID: "platform-1", Name: "platform-1", Teams: []string{"shop"}, Platform: true}
+	platform2 = endpoint.Actor{UserID: "platform-2", Name: "platform-2", Teams: []string{"shop"}, Platform: true}
+)
+
+func member(name, group string) endpoint.Actor {
+	return endpoint.Actor{UserID: name, Name: name, Groups: []string{group}}
+}
+
+// world is a Service on its own database, with a namespace for each of two teams on a real API server.
+type world struct {
+	*Service
+	t          *testing.T
+	cluster    *kube.Cluster
+	namespaces map[string]string
+}
+
+const backend = `
+apiVersion: v1
+kind: Service
+metadata: {name: web}
+spec: {selector: {app: web}, ports: [{port: 80}]}`
+
+const ingressClass = `
+apiVersion: networking.k8s.io/v1
+kind: IngressClass
+metadata: {name: edge}
+spec: {controller: example.com/edge}`
+
+// newWorld takes more of portal.yaml. The clusters one and two are the same API server.
+func newWorld(t *testing.T, more string) *world {
+	t.Helper()
+	t.Parallel()
+	w := &world{t: t, cluster: sandboxtest.Cluster(t)}
+	sandboxtest.Check(t, w.cluster.Apply(t.Context(), ingressClass))
+	w.namespaces = map[string]string{"shop": sandboxtest.Namespace(t, w.cluster, backend), "blog": sandboxtest.Namespace(t, w.cluster, backend)}
+	cfg, err := config.Parse(fmt.Appendf(nil, `
+url: https://portico.corp.example
+database: {url: %q}
+oidc: {issuer: "https://id.example", clientId: portico}
+platform: {groups: [platform]}
+teams:
+- {name: shop, namespaces: [%s], hosts: ["*.example"]}
+- {name: blog, namespaces: [%s], hosts: ["*.example"]}
+classes:
+- {name: edge, exposures: [public, internal], noAddress: true, skipDNSCheck: true, probe: {disabled: true}, monthlyPrice: 2.5}
+- {name: nodeport, exposures: [public, internal]}
+clusters:
+- {name: one, kubeconfig: %[4]q}
+- {name: two, kubeconfig: %[4]q}
+%s`, sandboxtest.Postgres(t), w.namespaces["shop"], w.namespaces["blog"], w.cluster.Portal.Kubeconfig, more), ".")
+	sandboxtest.Check(t, err)
+	db, err := store.Open(t.Context(), cfg.Database)
+	sandboxtest.Check(t, err)
+	t.Cleanup(db.Close)
+	sandboxtest.Check(t, db.Migrate(t.Context()))
+
+	source, log := config.NewSource(cfg), slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError}))
+	pool := k8s.NewPool(source, log)
+	t.Cleanup(pool.Close)
+	w.Service = New(Deps{Config: source, Store: db, Clusters: pool, Log: log})
+	w.patience = sandboxtest.Patience
+	return w
+}
+
+// background runs a part of the portal until the test ends.
+func (w *world) background(run func() error) {
+	var wg sync.WaitGroup
+	wg.Go(func() {
+		if err := run(); err != nil {
+			w.t.Error(err)
+		}
+	})
+	w.t.Cleanup(wg.Wait)
+}
+
+// reconfigure puts an edited copy of the configuration in force.
+func (w *world) reconfigure(edit func(*config.Config)) {
+	c := *w.config.Current()
+	c.Teams, c.Classes, c.Clusters = slices.Clone(c.Teams), slices.Clone(c.Classes), slices.Clone(c.Clusters)
+	edit(&c)
+	w.config.Set(&c)
+}
+
+func (w *world) spec(team, name, host, path string) endpoint.Spec {
+	return endpoint.Spec{
+		Name: name, Team: team, Cluster: "one", Namespace: w.namespaces[team], Class: "edge", Exposure: endpoint.Public,
+		Hosts: []string{host}, Routes: []endpoint.Route{{Path: path, Service: "web", Port: endpoint.PortNumber(80)}},
+	}
+}
+
+// ask proposes a spec as a developer of its team. An empty id makes a new endpoint.
+func (w *world) ask(id string, spec endpoint.Spec) (endpoint.Endpoint, error) {
+	a := map[string]endpoint.Actor{"shop": shopDev, "blog": blogDev}[spec.Team]
+	return w.Propose(w.t.Context(), a, Proposal{EndpointID: id, Spec: spec})
+}
+
+func (w *world) pending(id string, spec endpoint.Spec) endpoint.Endpoint {
+	w.t.Helper()
+	e, err := w.ask(id, spec)
+	sandboxtest.Check(w.t, err)
+	return e
+}
+
+func (w *world) approved(id string, spec endpoint.Spec) endpoint.Endpoint {
+	w.t.Helper()
+	return w.approve(w.pending(id, spec))
+}
+
+func (w *world) approve(e endpoint.Endpoint) endpoint.Endpoint {
+	w.t.Helper()
+	_, err := w.Approve(w.t.Context(), platform1, e.PendingRequest.ID, Verdict{})
+	sandboxtest.Check(w.t, err)
+	return w.reread(e)
+}
+
+func (w *world) reread(e endpoint.Endpoint) endpoint.Endpoint {
+	w.t.Helper()
+	e, err := w.Endpoint(w.t.Context(), platform1, e.ID)
+	sandboxtest.Check(w.t, err)
+	return e
+}
+
+func (w *world) audited(f AuditFilter) []endpoint.AuditEntry {
+	w.t.Helper()
+	log, err := w.Audit(w.t.Context(), platform1, f)
+	sandboxtest.Check(w.t, err)
+	return log.Items
+}
+
+// refused returns a check that a call failed with an error of this kind and, unless it is empty, this finding.
+func refused[T any](t *testing.T, kind endpoint.ErrorKind, code string) func(T, error) {
+	return func(_ T, err error) {
+		t.Helper()
+		e, _ := errors.AsType[*endpoint.Error](err)
+		if e == nil || e.Kind != kind || code != "" && !e.Findings.Has(code) {
+			t.Errorf("got %v (%s), want %s %s", err, endpoint.KindOf(err), kind, code)
+		}
+	}
+}
+
+// race makes n calls at once, and counts their outcomes: "" for success, or the error's kind.
+func race(t *testing.T, n int, call func(i int) error) map[endpoint.ErrorKind]int {
+	t.Helper()
+	errs, start := make([]error, n), make(chan struct{})
+	var wg sync.WaitGroup
+	for i := range n {
+		wg.Go(func() {
+			<-start
+			errs[i] = call(i)
+		})
+	}
+	close(start)
+	wg.Wait()
+	outcomes := map[endpoint.ErrorKind]int{}
+	for _, err := range errs {
+		if err != nil && endpoint.KindOf(err) == "" {
+			t.Fatal(err)
+		}
+		outcomes[endpoint.KindOf(err)]++
+	}
+	return outcomes
+}
