@@ -4,14 +4,11 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
@@ -54,7 +51,7 @@ func (c *Client) managedFields(ctx context.Context, live endpoint.Live) ([]metav
 		return nil, err
 	}
 	if now == nil || now.ResourceVersion != live.ResourceVersion {
-		return nil, apierrors.NewConflict(schema.GroupResource{Resource: kind.resource}, live.Metadata.Name, errors.New("it has changed"))
+		return nil, conflict(live.Ref())
 	}
 	return now.ManagedFields, nil
 }

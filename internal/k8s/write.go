@@ -3,10 +3,13 @@ package k8s
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
@@ -30,11 +33,51 @@ type conditional struct {
 // would take over whatever had appeared under that name; one with a resource version is checked against an
 // object that exists, and creates one that does not.
 func (c *Client) Create(ctx context.Context, object endpoint.Object) (*endpoint.Live, error) {
-	return c.Update(ctx, object, endpoint.Live{ResourceVersion: neverVersion})
+	live, err := c.apply(ctx, object, endpoint.Live{ResourceVersion: neverVersion})
+	if !refusesVersion(err) {
+		return live, err
+	}
+	kind, err := KindOf(object.Ref())
+	if err != nil {
+		return nil, err
+	}
+	body, err := json.Marshal(object)
+	if err != nil {
+		return nil, err
+	}
+	created, err := call[Resource](ctx, c, func(r *rest.RESTClient) *rest.Request {
+		return request(r, http.MethodPost, kind, object.Metadata.Namespace).
+			SetHeader("Content-Type", "application/json").Param("fieldManager", endpoint.FieldManager).Body(body)
+	})
+	if apierrors.IsAlreadyExists(err) {
+		return nil, conflict(object.Ref())
+	} else if err != nil {
+		return nil, classify(err)
+	}
+	// A create's fields are listed apart from an apply's, and a later apply could not remove them.
+	return c.Reclaim(ctx, object, created.Live(kind), Takeover{Annotation: func(string) bool { return false }, SpecField: func(string) bool { return true }})
+}
+
+// refusesVersion recognises how the oldest servers answer an apply with a resource version for a Service that
+// does not exist.
+func refusesVersion(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "resourceVersion should not be set on objects to be created")
+}
+
+func conflict(ref endpoint.Ref) error {
+	return apierrors.NewConflict(schema.GroupResource{Resource: ref.Kind}, ref.Name, errors.New("it is not as it was last seen"))
 }
 
 // Update applies an object over exactly the given version of it, and otherwise fails with a conflict.
 func (c *Client) Update(ctx context.Context, object endpoint.Object, over endpoint.Live) (*endpoint.Live, error) {
+	live, err := c.apply(ctx, object, over)
+	if refusesVersion(err) {
+		return nil, conflict(object.Ref())
+	}
+	return live, err
+}
+
+func (c *Client) apply(ctx context.Context, object endpoint.Object, over endpoint.Live) (*endpoint.Live, error) {
 	write := conditional{Object: object}
 	write.Metadata.Metadata, write.Metadata.UID, write.Metadata.ResourceVersion = object.Metadata, over.UID, over.ResourceVersion
 	body, err := json.Marshal(write)

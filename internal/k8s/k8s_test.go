@@ -1,0 +1,52 @@
+package k8s
+
+import (
+	"encoding/json"
+	"log/slog"
+	"testing"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/sandbox/kube"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+func TestMain(m *testing.M) { sandboxtest.Main(m) }
+
+func newPool(t *testing.T, cluster config.Cluster) (*Pool, *config.Source) {
+	cluster.Name = "test"
+	source := config.NewSource(&config.Config{Clusters: []config.Cluster{cluster}})
+	pool := NewPool(source, slog.New(slog.DiscardHandler))
+	t.Cleanup(pool.Close)
+	return pool, source
+}
+
+func clientFor(t *testing.T, access kube.Access, namespaces ...string) *Client {
+	t.Helper()
+	pool, _ := newPool(t, config.Cluster{Kubeconfig: access.Kubeconfig, Namespaces: namespaces})
+	return must(pool.Client("test"))(t)
+}
+
+// onBothVersions runs a test on the newest Kubernetes and on the oldest that is supported.
+func onBothVersions(t *testing.T, test func(*testing.T, *kube.Cluster, *Client)) {
+	t.Parallel()
+	for name, start := range map[string]func(testing.TB) *kube.Cluster{"newest": sandboxtest.Cluster, "1.21": sandboxtest.OldCluster} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			cluster := start(t)
+			test(t, cluster, clientFor(t, cluster.Portal))
+		})
+	}
+}
+
+func must[T any](value T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		sandboxtest.Check(t, err)
+		return value
+	}
+}
+
+func service(namespace, spec string) endpoint.Object {
+	return endpoint.Object{APIVersion: "v1", Kind: "Service", Metadata: endpoint.Metadata{Name: "edge", Namespace: namespace}, Spec: json.RawMessage(spec)}
+}

@@ -1,0 +1,179 @@
+package k8s
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/portico-portal/portico/deploy/rbac"
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/sandbox/kube"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+func TestTheShippedRolesHoldExactlyTheRightsInUse(t *testing.T) {
+	t.Parallel()
+	var used, shipped []string
+	for _, r := range rights() {
+		for _, verb := range r.verbs {
+			used = append(used, fmt.Sprint(verb, " ", r.kind.resource, ".", r.kind.group(), " ", r.kind.clusterWide))
+		}
+	}
+	for document := range strings.SplitSeq(rbac.Roles, "\n---\n") {
+		var role rbacv1.ClusterRole
+		sandboxtest.Check(t, yaml.Unmarshal([]byte(document), &role))
+		for _, rule := range role.Rules {
+			for _, group := range rule.APIGroups {
+				for _, resource := range rule.Resources {
+					for _, verb := range rule.Verbs {
+						shipped = append(shipped, fmt.Sprint(verb, " ", resource, ".", group, " ", role.Name == "portico-discovery"))
+					}
+				}
+			}
+		}
+	}
+	slices.Sort(used)
+	slices.Sort(shipped)
+	if diff := cmp.Diff(used, shipped); diff != "" {
+		t.Errorf("used (-) and shipped (+):\n%s", diff)
+	}
+}
+
+func TestDiscoveryFindsTheCloudAndItsClasses(t *testing.T) {
+	onBothVersions(t, func(t *testing.T, cluster *kube.Cluster, c *Client) {
+		sandboxtest.Check(t, cluster.InstallCRDs(t.Context(), `
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: ingressclassparams.elbv2.k8s.aws}
+spec:
+  group: elbv2.k8s.aws
+  scope: Cluster
+  names: {kind: IngressClassParams, plural: ingressclassparams}
+  versions: [{name: v1beta1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]`))
+		sandboxtest.Check(t, cluster.Apply(t.Context(), `
+apiVersion: v1
+kind: Node
+metadata: {name: one, labels: {topology.kubernetes.io/region: eu-west-1}}
+spec: {providerID: "aws:///eu-west-1a/i-1"}`, `
+apiVersion: elbv2.k8s.aws/v1beta1
+kind: IngressClassParams
+metadata: {name: shared}
+spec: {scheme: internal, group: {name: all}, subnets: {ids: [a, b]}, tags: [{key: k, value: v}], namespaceSelector: {matchLabels: {edge: "yes"}}}`, `
+apiVersion: networking.k8s.io/v1
+kind: IngressClass
+metadata: {name: alb, annotations: {ingressclass.kubernetes.io/is-default-class: "true"}}
+spec: {controller: ingress.k8s.aws/alb, parameters: {apiGroup: elbv2.k8s.aws, kind: IngressClassParams, name: shared}}`))
+
+		facts := must(c.Discover(t.Context()))(t)
+		if facts.Cloud != endpoint.AWS || facts.Region != "eu-west-1" || CheckMinor(facts.Minor) != nil || len(facts.MissingRights)+len(facts.Unread) > 0 {
+			t.Errorf("got %+v", facts)
+		}
+		if !Ingress.ServedBy(facts) || HTTPRoute.ServedBy(facts) != (facts.Minor > MinMinor) {
+			t.Errorf("1.%d serves %v", facts.Minor, facts.APIs)
+		}
+		want := []endpoint.IngressClass{{
+			Name: "alb", Controller: "ingress.k8s.aws/alb", Default: true, NamespaceSelector: "edge=yes",
+			Overrides: endpoint.Options{
+				"scheme": endpoint.Text("internal"), "group": endpoint.Text("all"), "subnets": endpoint.List("a", "b"), "tags": endpoint.Pairs(map[string]string{"k": "v"}),
+			},
+		}}
+		if diff := cmp.Diff(want, facts.IngressClasses); diff != "" {
+			t.Error(diff)
+		}
+	})
+}
+
+func TestRightsLimitedToNamespacesAreEnoughAndAnyLackIsNamed(t *testing.T) {
+	t.Parallel()
+	cluster := sandboxtest.Cluster(t)
+	granted, other := sandboxtest.Namespace(t, cluster, theirService), sandboxtest.Namespace(t, cluster, theirService)
+	access := must(cluster.LimitedAccess(t.Context(), granted))(t)
+
+	c := clientFor(t, access, granted)
+	sandboxtest.Eventually(t, func() error {
+		if facts, err := c.Discover(t.Context()); err != nil || len(facts.MissingRights)+len(facts.Unread) > 0 {
+			return fmt.Errorf("got %+v: %w", facts, err)
+		}
+		return nil
+	})
+	if got := slices.Collect(maps.Keys(must(c.Namespaces(t.Context()))(t))); !slices.Equal(got, []string{granted}) {
+		t.Errorf("namespaces: %v", got)
+	}
+	if got := must(c.Unmanaged(t.Context()))(t); len(got) != 1 || got[0].Metadata.Namespace != granted {
+		t.Errorf("unmanaged: %+v", got)
+	}
+	facts := must(clientFor(t, access, granted, other).Discover(t.Context()))(t)
+	if !slices.Contains(facts.MissingRights, "patch ingresses in "+other) || slices.Contains(facts.MissingRights, "patch ingresses in "+granted) {
+		t.Errorf("missing rights: %v", facts.MissingRights)
+	}
+}
+
+func TestSurroundingsHoldBackendsAndRivalRoutes(t *testing.T) {
+	onBothVersions(t, func(t *testing.T, cluster *kube.Cluster, c *Client) {
+		const slice = `
+apiVersion: discovery.k8s.io/v1
+kind: EndpointSlice
+metadata: {name: %s, labels: {kubernetes.io/service-name: edge}}
+addressType: %s
+endpoints: [{addresses: [%q]}, {addresses: [%q], conditions: {ready: false}}]`
+		const ingress = `
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata: {name: %s, labels: {%s}}
+spec:
+  ingressClassName: nginx
+  rules: [{host: %q, http: {paths: [{path: /cart, pathType: Prefix, backend: {service: {name: edge, port: {number: 80}}}}]}}]`
+		namespace := sandboxtest.Namespace(t, cluster, theirService,
+			fmt.Sprintf(slice, "four", "IPv4", "10.0.0.1", "10.0.0.2"), fmt.Sprintf(slice, "six", "IPv6", "fd00::1", "fd00::2"),
+			fmt.Sprintf(ingress, "exact", "", "www.shop.example"), fmt.Sprintf(ingress, "wild", "", "*.shop.example"),
+			fmt.Sprintf(ingress, "other", "", "www.blog.example"), fmt.Sprintf(ingress, "managed", endpoint.LabelEndpointID+": x", "www.shop.example"))
+
+		for _, host := range []string{"www.shop.example", "*.shop.example"} {
+			spec := endpoint.Spec{Namespace: namespace, Hosts: []string{host}, Routes: []endpoint.Route{{Service: "edge"}, {Service: "missing"}}}
+			around := must(c.Surroundings(t.Context(), spec))(t)
+			if len(around.Services) != 1 || *around.Services[0].Ready != 1 || !slices.Equal(around.ServiceNames, []string{"edge"}) {
+				t.Errorf("backends: %+v of %v", around.Services, around.ServiceNames)
+			}
+			var served []string
+			for _, r := range around.Served {
+				served = append(served, r.By.Name+" "+r.Class+" "+r.Host+r.Path)
+			}
+			if want := []string{"exact nginx www.shop.example/cart", "wild nginx *.shop.example/cart"}; !slices.Equal(served, want) {
+				t.Errorf("%s meets %v", host, served)
+			}
+		}
+	})
+}
+
+func TestThePoolFollowsTheKubeconfigAndTheConfiguration(t *testing.T) {
+	t.Parallel()
+	path := t.TempDir() + "/kubeconfig"
+	pool, source := newPool(t, config.Cluster{Kubeconfig: path})
+	if _, err := pool.Client("test"); err == nil {
+		t.Fatal("a kubeconfig that does not exist gave a client")
+	}
+	after := func(content []byte) *Client {
+		sandboxtest.Check(t, os.WriteFile(path, content, 0o600))
+		return must(pool.Client("test"))(t)
+	}
+	first := after(must(os.ReadFile(sandboxtest.Cluster(t).Portal.Kubeconfig))(t))
+	if after([]byte("half: [written")) != first || after(nil) != first {
+		t.Error("a broken kubeconfig replaced the good one")
+	}
+	sandboxtest.Check(t, first.Ping(t.Context()))
+	if _, minor, err := after(must(os.ReadFile(sandboxtest.OldCluster(t).Portal.Kubeconfig))(t)).Version(t.Context()); err != nil || minor != MinMinor {
+		t.Errorf("the other server is 1.%d: %v", minor, err)
+	}
+	source.Set(&config.Config{})
+	if _, err := pool.Client("test"); err == nil {
+		t.Error("a removed cluster has a client")
+	}
+}

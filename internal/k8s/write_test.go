@@ -1,0 +1,117 @@
+package k8s
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/sandbox/kube"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+const (
+	theirService = `
+apiVersion: v1
+kind: Service
+metadata: {name: edge, annotations: {known: old, unknown: kept}}
+spec: {type: LoadBalancer, externalTrafficPolicy: Local, selector: {app: web, tier: old}, ports: [{name: http, port: 80}]}`
+	onPort = `{"type": "LoadBalancer", "selector": {"app": "web"}, "ports": [{"name": "http", "protocol": "TCP", "port": %d}]}`
+)
+
+func TestWritesLandOnlyOnTheVersionThatWasSeen(t *testing.T) {
+	onBothVersions(t, func(t *testing.T, cluster *kube.Cluster, c *Client) {
+		object := service(sandboxtest.Namespace(t, cluster), fmt.Sprintf(onPort, 80))
+		first := must(c.Create(t.Context(), object))(t)
+		if _, err := c.Create(t.Context(), object); !apierrors.IsConflict(err) {
+			t.Errorf("a create over an object: %v", err)
+		}
+		second := must(c.Update(t.Context(), service(object.Metadata.Namespace, fmt.Sprintf(onPort, 81)), *first))(t)
+		if ports := must(endpoint.Decode[corev1.ServiceSpec](second.Spec))(t).Ports; len(ports) != 1 {
+			t.Errorf("the port from the create remains: %+v", ports)
+		}
+		if _, err := c.Update(t.Context(), object, *first); !apierrors.IsConflict(err) {
+			t.Errorf("a stale update: %v", err)
+		}
+		if err := c.Delete(t.Context(), *first); !apierrors.IsConflict(err) {
+			t.Errorf("a stale delete: %v", err)
+		}
+		sandboxtest.Check(t, c.Delete(t.Context(), *second))
+		if _, err := c.Update(t.Context(), object, *second); !apierrors.IsConflict(err) {
+			t.Errorf("an update of a deleted object: %v", err)
+		}
+		if live := must(c.Get(t.Context(), object.Ref()))(t); live != nil {
+			t.Errorf("the object is back: %+v", live)
+		}
+	})
+}
+
+func TestAServiceIsTakenOverDemotedAndReleased(t *testing.T) {
+	onBothVersions(t, func(t *testing.T, cluster *kube.Cluster, c *Client) {
+		object := service(sandboxtest.Namespace(t, cluster, theirService), fmt.Sprintf(onPort, 8000)).Marked("here", "id", 1)
+		before := must(c.Get(t.Context(), object.Ref()))(t)
+		was := must(endpoint.Decode[corev1.ServiceSpec](before.Spec))(t)
+		sandboxtest.Check(t, c.DryRun(t.Context(), object)) // A plain apply would have two ports named http.
+
+		known := func(key string) bool { return key == "known" }
+		after := must(c.Reclaim(t.Context(), object, *before, Takeover{Annotation: known, SpecField: func(string) bool { return true }}))(t)
+		is := must(endpoint.Decode[corev1.ServiceSpec](after.Spec))(t)
+		if after.UID != before.UID || is.ClusterIP != was.ClusterIP {
+			t.Errorf("the Service or its address was replaced: %+v", after)
+		}
+		if len(is.Ports) != 1 || is.Ports[0].Port != 8000 || len(is.Selector) != 1 || is.ExternalTrafficPolicy != "Cluster" {
+			t.Errorf("the earlier manager's fields remain: %s", after.Spec)
+		}
+		if a := after.Metadata.Annotations; a["known"] != "" || a["unknown"] != "kept" {
+			t.Errorf("annotations: %v", a)
+		}
+
+		released := must(c.Release(t.Context(), *must(c.Demote(t.Context(), *after, known))(t)))(t)
+		is = must(endpoint.Decode[corev1.ServiceSpec](released.Spec))(t)
+		if is.Type != corev1.ServiceTypeClusterIP || is.ClusterIP != was.ClusterIP || is.Ports[0].Port != 8000 {
+			t.Errorf("after demotion: %s", released.Spec)
+		}
+		if len(released.Metadata.Labels) > 0 || len(released.Metadata.Annotations) != 1 || slices.Contains(released.Managers, endpoint.FieldManager) {
+			t.Errorf("after release: %+v, managed by %v", released.Metadata, released.Managers)
+		}
+	})
+}
+
+func TestDryRunTellsVerdictsFromFailures(t *testing.T) {
+	t.Parallel()
+	cluster := sandboxtest.Cluster(t)
+	c, namespace := clientFor(t, cluster.Portal), sandboxtest.Namespace(t, cluster)
+	const classed = `{"type": "LoadBalancer", "loadBalancerClass": %q, "ports": [{"protocol": "TCP", "port": %d, "nodePort": 30123}]}`
+	must(c.Create(t.Context(), service(namespace, fmt.Sprintf(classed, "example.com/a", 80))))(t)
+	verdict := func(c *Client, object endpoint.Object) *Refusal {
+		refusal, _ := errors.AsType[*Refusal](c.DryRun(t.Context(), object))
+		return refusal
+	}
+
+	sandboxtest.Check(t, c.DryRun(t.Context(), service(namespace, fmt.Sprintf(classed, "example.com/a", 81))))
+	if r := verdict(c, service(namespace, fmt.Sprintf(classed, "example.com/b", 80))); r == nil || !r.Immutable {
+		t.Errorf("another class: %+v", r)
+	}
+	if r := verdict(c, service(namespace, fmt.Sprintf(classed, "example.com/b", 70000))); r == nil || r.Immutable || r.Field != "spec.ports[0].port" {
+		t.Errorf("another class and a bad port: %+v", r)
+	}
+	elsewhere := service(sandboxtest.Namespace(t, cluster), fmt.Sprintf(classed, "example.com/a", 80))
+	if r := verdict(c, elsewhere); r == nil || r.Field != "spec.ports[0].nodePort" {
+		t.Errorf("a node port that is taken: %+v", r)
+	}
+	limited := clientFor(t, must(cluster.LimitedAccess(t.Context(), namespace))(t))
+	if err := limited.DryRun(t.Context(), elsewhere); !apierrors.IsForbidden(err) {
+		t.Errorf("a missing right is no verdict on the object, but got %#v", err)
+	}
+}
+
+func TestOnlyRenderedKindsCanBeReadByName(t *testing.T) {
+	t.Parallel()
+	if _, err := KindOf(endpoint.Ref{APIVersion: "v1", Kind: "Secret"}); err == nil {
+		t.Error("a Secret is a kind that the portal reads")
+	}
+}

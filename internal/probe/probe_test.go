@@ -1,0 +1,115 @@
+package probe
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"github.com/portico-portal/portico/internal/diagnose"
+)
+
+// The guard is a pure function, so none of these addresses is dialled.
+func TestGuard(t *testing.T) {
+	t.Parallel()
+	type verdicts struct{ production, sandbox bool }
+	for want, addresses := range map[verdicts][]string{
+		{production: true}: {"203.0.113.9", "10.0.0.7", "192.168.1.1", "100.64.0.1", "2001:db8::1", "fd12::1", "::ffff:10.0.0.7", "64:ff9b::cb00:7109"},
+		{sandbox: true}:    {"127.0.0.1", "127.8.8.8", "::1", "::ffff:127.0.0.1"},
+		{}: {
+			"169.254.169.254", "169.254.170.23", "::ffff:169.254.169.254", "64:ff9b::a9fe:a9fe", "64:ff9b::7f00:1", "fe80::1", "fe80::1%eth0",
+			"fd00:ec2::254", "fd00:ec2::23%eth0", "fd20:ce::254", "168.63.129.16", "100.100.100.200",
+			"0.0.0.0", "0.1.2.3", "::", "224.0.0.1", "ff02::1", "255.255.255.255",
+		},
+	} {
+		for _, text := range addresses {
+			addr := netip.MustParseAddr(text)
+			if got := (verdicts{Guard(addr, false) == nil, Guard(addr, true) == nil}); got != want {
+				t.Errorf("%s is allowed %+v, want %+v", text, got, want)
+			}
+		}
+	}
+}
+
+func targetOf(server *httptest.Server) diagnose.ProbeTarget {
+	addr := netip.MustParseAddrPort(server.Listener.Addr().String())
+	return diagnose.ProbeTarget{Address: addr.Addr().String(), Port: int(addr.Port()), HTTP: true, Host: "www.shop.example", Path: "/"}
+}
+
+func TestRepliesAreClassified(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		provider, server string
+		status           int
+		body             string
+		want             diagnose.ProbeOutcome
+	}{
+		{"traefik", "", 200, "hello", diagnose.ProbeAnswered},
+		{"traefik", "", 401, "", diagnose.ProbeAnswered},
+		{"traefik", "", 404, "no such product", diagnose.ProbeAnswered},
+		{"traefik", "", 404, "404 page not found\n", diagnose.ProbeDefaultReply},
+		{"gateway", "", 404, "404 page not found\n", diagnose.ProbeDefaultReply},
+		{"gateway", "istio-envoy", 404, "", diagnose.ProbeDefaultReply},
+		{"ingress-nginx", "", 404, "<hr><center>nginx</center>", diagnose.ProbeDefaultReply},
+		{"aws-alb", "awselb/2.0", 404, "", diagnose.ProbeDefaultReply},
+		{"aws-alb", "", 404, "404 page not found\n", diagnose.ProbeAnswered},
+		{"traefik", "", 503, "a secret", diagnose.ProbeServerError},
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Server", c.server)
+			w.WriteHeader(c.status)
+			fmt.Fprint(w, c.body)
+		}))
+		got := Prober{Sandbox: true}.Probe(t.Context(), c.provider, targetOf(server))
+		server.Close()
+		if got.Outcome != c.want || got.Detail != fmt.Sprint("HTTP ", c.status) {
+			t.Errorf("%+v: got %+v", c, got)
+		}
+	}
+}
+
+func TestProbeSendsHostAndSNIAndFollowsNoRedirect(t *testing.T) {
+	t.Parallel()
+	seen := make(chan string, 10)
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		seen <- r.TLS.ServerName + " " + r.Host + r.URL.Path
+		http.Redirect(w, r, "/elsewhere", http.StatusFound)
+	}))
+	defer server.Close()
+	target := targetOf(server)
+	target.TLS, target.Path = true, "/cart"
+	if got := (Prober{Sandbox: true}).Probe(t.Context(), "traefik", target); got.Outcome != diagnose.ProbeAnswered || got.Detail != "HTTP 302" {
+		t.Fatalf("got %+v", got)
+	}
+	if got := <-seen; got != "www.shop.example www.shop.example/cart" || len(seen) > 0 {
+		t.Errorf("the server saw %q and %d more", got, len(seen))
+	}
+}
+
+func TestLoopbackIsDialledOnlyInTheSandbox(t *testing.T) {
+	t.Parallel()
+	var requests atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
+	target := targetOf(server)
+	if got := (Prober{}).Probe(t.Context(), "traefik", target); got.Outcome != diagnose.ProbeForbidden || requests.Load() > 0 {
+		t.Errorf("outside the sandbox: %+v after %d requests", got, requests.Load())
+	}
+	target.HTTP, target.Address = false, "lb.localhost"
+	if got := (Prober{Sandbox: true}).Probe(t.Context(), "nodeport", target); got.Outcome != diagnose.ProbeAnswered {
+		t.Errorf("in the sandbox: %+v", got)
+	}
+	server.Close()
+	if got := (Prober{Sandbox: true}).Probe(t.Context(), "nodeport", target); got.Outcome != diagnose.ProbeNoAnswer || got.Detail != "connection refused" {
+		t.Errorf("with nothing listening: %+v", got)
+	}
+}
+
+func TestTheSandboxResolvesWithoutAQuery(t *testing.T) {
+	t.Parallel()
+	if got := (Prober{Sandbox: true}).Resolve(t.Context(), "www.shop.localhost"); !slices.Equal(got.Addresses, []string{"127.0.0.1"}) {
+		t.Errorf("got %+v", got)
+	}
+}

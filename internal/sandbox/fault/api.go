@@ -1,0 +1,118 @@
+// Package fault holds loopback proxies that tests put between a portal and its servers, to break the way between them.
+package fault
+
+import (
+	"encoding/json"
+	"encoding/pem"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/portico-portal/portico/internal/sandbox/keep"
+	"github.com/portico-portal/portico/internal/sandbox/kube"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+// Interceptor handles a request in the API server's place. Calling forward passes it on.
+type Interceptor func(w http.ResponseWriter, r *http.Request, forward http.Handler)
+
+// API stands in front of an API server. Credentials pass through, so the caller's rights stay its own.
+type API struct {
+	// Kubeconfig leads through the proxy.
+	Kubeconfig string
+
+	t           testing.TB
+	token       string
+	server      *httptest.Server
+	interceptor atomic.Pointer[Interceptor]
+	writes      atomic.Int64
+}
+
+// StartAPI starts a proxy that lasts as long as the test.
+func StartAPI(t testing.TB, access kube.Access) *API {
+	t.Helper()
+	target, err := url.Parse(access.Config.Host)
+	sandboxtest.Check(t, err)
+	transport, err := rest.TransportFor(rest.AnonymousClientConfig(access.Config))
+	sandboxtest.Check(t, err)
+	quiet := log.New(io.Discard, "", 0)
+	forward := &httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }, Transport: transport, FlushInterval: -1, ErrorLog: quiet,
+	}
+	a := &API{Kubeconfig: filepath.Join(t.TempDir(), "kubeconfig"), t: t, token: access.Config.BearerToken}
+	a.server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if IsWrite(r) {
+			a.writes.Add(1)
+		}
+		if intercept := a.interceptor.Load(); intercept != nil && *intercept != nil {
+			(*intercept)(w, r, forward)
+			return
+		}
+		forward.ServeHTTP(w, r)
+	}))
+	a.server.EnableHTTP2, a.server.Config.ErrorLog = true, quiet
+	a.server.StartTLS()
+	t.Cleanup(func() {
+		a.Disconnect()
+		a.server.Close()
+	})
+	a.WriteKubeconfig(func(*api.Cluster, *api.AuthInfo) {})
+	return a
+}
+
+// WriteKubeconfig replaces the kubeconfig with an edited one.
+func (a *API) WriteKubeconfig(edit func(*api.Cluster, *api.AuthInfo)) {
+	a.t.Helper()
+	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: a.server.Certificate().Raw})
+	cluster, user := &api.Cluster{Server: a.server.URL, CertificateAuthorityData: ca}, &api.AuthInfo{Token: a.token}
+	edit(cluster, user)
+	file, err := clientcmd.Write(api.Config{
+		Clusters: map[string]*api.Cluster{"proxy": cluster}, AuthInfos: map[string]*api.AuthInfo{"proxy": user},
+		Contexts: map[string]*api.Context{"proxy": {Cluster: "proxy", AuthInfo: "proxy"}}, CurrentContext: "proxy",
+	})
+	sandboxtest.Check(a.t, err)
+	sandboxtest.Check(a.t, keep.Write(a.Kubeconfig, file))
+}
+
+// Intercept handles every later request. Nil lets them through again.
+func (a *API) Intercept(intercept Interceptor) { a.interceptor.Store(&intercept) }
+
+// Disconnect closes every connection, and with them every watch.
+func (a *API) Disconnect() { a.server.CloseClientConnections() }
+
+// Writes counts the requests so far that would change an object.
+func (a *API) Writes() int64 { return a.writes.Load() }
+
+// IsWrite reports whether a request would change an object.
+func IsWrite(r *http.Request) bool {
+	return r.Method != http.MethodGet && !r.URL.Query().Has("dryRun") && !strings.HasPrefix(r.URL.Path, "/apis/authorization.k8s.io/")
+}
+
+// IsWatch reports whether a request opens a watch.
+func IsWatch(r *http.Request) bool { return r.URL.Query().Has("watch") }
+
+// Status is an API server's account of an error.
+func Status(code int32, reason metav1.StatusReason) metav1.Status {
+	return metav1.Status{
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}, Status: metav1.StatusFailure, Code: code, Reason: reason, Message: string(reason),
+	}
+}
+
+// Refuse answers with an error, as an API server would.
+func Refuse(w http.ResponseWriter, code int32, reason metav1.StatusReason) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(int(code))
+	_ = json.NewEncoder(w).Encode(Status(code, reason)) // A caller that has gone needs no answer.
+}

@@ -1,0 +1,108 @@
+package fault
+
+import (
+	"bufio"
+	"encoding/binary"
+	"io"
+	"net"
+	"net/url"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/portico-portal/portico/internal/sandbox/process"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+// Postgres stands in front of a database that is reached without TLS.
+type Postgres struct {
+	// URL leads through the proxy.
+	URL string
+	// DropNotifications loses every NOTIFY while it is set, and Dropped counts those.
+	DropNotifications atomic.Bool
+	Dropped           atomic.Int64
+
+	// era grows with each Silence. A connection from an earlier one carries nothing.
+	era atomic.Int64
+}
+
+// StartPostgres starts a proxy that lasts as long as the test.
+func StartPostgres(t testing.TB, databaseURL string) *Postgres {
+	t.Helper()
+	u, err := url.Parse(databaseURL)
+	sandboxtest.Check(t, err)
+	listener, err := process.Listen(t.Context(), 0)
+	sandboxtest.Check(t, err)
+	target := u.Host
+	u.Host = listener.Addr().String()
+	p := &Postgres{URL: u.String()}
+
+	var running sync.WaitGroup
+	running.Go(func() {
+		for {
+			client, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go p.relay(client, target)
+		}
+	})
+	t.Cleanup(func() {
+		sandboxtest.Check(t, listener.Close())
+		running.Wait()
+	})
+	return p
+}
+
+// Silence makes the connections that are open swallow everything without closing, as a firewall does that has
+// forgotten them. New ones work.
+func (p *Postgres) Silence() { p.era.Add(1) }
+
+func (p *Postgres) relay(client net.Conn, target string) {
+	defer client.Close()
+	server, err := net.Dial("tcp", target) //nolint:noctx // It is loopback, and the relay ends with either side.
+	if err != nil {
+		return
+	}
+	defer server.Close()
+	era := p.era.Load()
+	ended := make(chan error, 2)
+	go func() {
+		_, err := io.Copy(gate{server, p, era}, client)
+		ended <- err
+	}()
+	go func() { ended <- p.answer(gate{client, p, era}, bufio.NewReader(server)) }()
+	<-ended
+}
+
+// answer copies the server's messages, each of which is a type byte and a length that counts itself.
+func (p *Postgres) answer(client io.Writer, server *bufio.Reader) error {
+	const notification = 'A'
+	for {
+		header, err := server.Peek(5)
+		if err != nil {
+			return err
+		}
+		to := client
+		if header[0] == notification && p.DropNotifications.Load() {
+			to = io.Discard
+			p.Dropped.Add(1)
+		}
+		if _, err := io.CopyN(to, server, 1+int64(binary.BigEndian.Uint32(header[1:]))); err != nil {
+			return err
+		}
+	}
+}
+
+type gate struct {
+	to    io.Writer
+	proxy *Postgres
+	era   int64
+}
+
+func (g gate) Write(data []byte) (int, error) {
+	if g.proxy.era.Load() != g.era {
+		return len(data), nil
+	}
+	return g.to.Write(data)
+}

@@ -1,0 +1,207 @@
+package worker_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/sandbox/fault"
+	"github.com/portico-portal/portico/internal/service"
+)
+
+const theirService = `
+apiVersion: v1
+kind: Service
+metadata: {name: site, annotations: {example.com/owner: them}}
+spec: {type: LoadBalancer, selector: {app: web}, ports: [{name: main, port: 8000, targetPort: 80}]}`
+
+func (w *world) serviceSpec() corev1.ServiceSpec {
+	w.t.Helper()
+	raw, err := json.Marshal(w.object("Service").Object["spec"])
+	w.check(err)
+	spec, err := endpoint.Decode[corev1.ServiceSpec](raw)
+	w.check(err)
+	return spec
+}
+
+func TestAnEndpointGoesLiveWithOneWriteAndIsDeletedOnlyOnceGone(t *testing.T) {
+	w := newWorld(t)
+	id := w.ready()
+	ingress := w.object("Ingress")
+	if got := ingress.GetLabels()[endpoint.LabelEndpointID]; got != id || w.proxy.Writes() != 1 {
+		t.Errorf("marked %q after %d writes", got, w.proxy.Writes())
+	}
+	w.awaitQuery(string(ingress.GetUID()), "SELECT inventory -> 0 ->> 'uid' FROM endpoints WHERE applied_revision = 1")
+	w.awaitQuery("1", "SELECT count(*) FROM deliveries WHERE notice ->> 'kind' = 'ready'")
+	families, err := w.metrics.Gather()
+	w.check(err)
+	if text := fmt.Sprint(families); !strings.Contains(text, "portico_time_to_ready_seconds") {
+		t.Errorf("metrics: %s", text)
+	}
+
+	w.edit("Ingress", `{"metadata": {"finalizers": ["example.com/cleanup"]}}`)
+	w.end(id, service.Ending{})
+	held := w.await(id, func(e endpoint.Endpoint) bool {
+		return strings.Contains(e.Check(endpoint.CheckApplied).Detail, "example.com/cleanup")
+	})
+	if held.Phase != endpoint.Deleting || w.query("SELECT count(*) FROM claims") == "0" {
+		t.Errorf("while a finalizer holds the object, it is %s with %s claims", held.Phase, w.query("SELECT count(*) FROM claims"))
+	}
+	w.edit("Ingress", `{"metadata": {"finalizers": null}}`)
+	w.awaitPhase(id, endpoint.Deleted)
+
+	// A create cannot be fenced, so one from a replica that lost the lease may still arrive.
+	ingress.SetResourceVersion("")
+	ingress.SetUID("")
+	_, err = w.objects("Ingress").Create(t.Context(), ingress, metav1.CreateOptions{})
+	w.check(err)
+	w.awaitSteps(id, "Deleting", 2)
+	if w.object("Ingress") != nil || w.query("SELECT phase FROM endpoints") != "deleted" {
+		t.Error("the tombstone did not remove the object that came back")
+	}
+}
+
+func TestAnObjectThatWinsTheRaceForTheNameIsLeftAlone(t *testing.T) {
+	w := newWorld(t)
+	var once sync.Once
+	w.proxy.Intercept(func(rw http.ResponseWriter, r *http.Request, forward http.Handler) {
+		if fault.IsWrite(r) {
+			once.Do(func() {
+				if err := w.cluster.ApplyIn(r.Context(), w.namespace, theirService); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		forward.ServeHTTP(rw, r)
+	})
+	id := w.approve(w.propose(service.Proposal{Spec: w.spec("plain")}))
+	w.awaitPhase(id, endpoint.Failed)
+	version := w.object("Service").GetResourceVersion()
+	w.end(id, service.Ending{})
+	w.awaitPhase(id, endpoint.Deleted)
+	if theirs := w.object("Service"); theirs == nil || theirs.GetResourceVersion() != version || len(theirs.GetLabels()) > 0 {
+		t.Errorf("their Service is now %v", theirs)
+	}
+}
+
+func TestACopyOfAnObjectIsReportedAndKept(t *testing.T) {
+	w := newWorld(t)
+	id := w.ready()
+	duplicate := w.object("Ingress")
+	duplicate.Object["metadata"] = map[string]any{"name": "copy", "labels": duplicate.GetLabels()}
+	_, err := w.objects("Ingress").Create(t.Context(), duplicate, metav1.CreateOptions{FieldManager: "kubectl-create"})
+	w.check(err)
+	w.awaitQuery("copy", "SELECT strays -> 0 ->> 'name' FROM clusters")
+	w.end(id, service.Ending{})
+	w.awaitPhase(id, endpoint.Deleted)
+	_, err = w.objects("Ingress").Get(t.Context(), "copy", metav1.GetOptions{})
+	w.check(err)
+}
+
+func TestAChangedPortReplacesOneThatAnotherManagerAlsoOwns(t *testing.T) {
+	w := newWorld(t)
+	spec := w.spec("plain")
+	id := w.apply("", spec)
+	uid := w.object("Service").GetUID()
+	w.check(w.cluster.ApplyIn(t.Context(), w.namespace, theirService))
+	spec.Ports[0].Port = 9000
+	w.apply(id, spec)
+	if ports := w.serviceSpec().Ports; len(ports) != 1 || ports[0].Port != 9000 || w.object("Service").GetUID() != uid {
+		t.Errorf("ports: %+v", ports)
+	}
+}
+
+func TestAnImmutableFieldIsChangedByRecreatingOnceTheOldObjectHasGone(t *testing.T) {
+	w := newWorld(t)
+	id := w.apply("", w.spec("plain"))
+	uid := w.object("Service").GetUID()
+	w.edit("Service", `{"metadata": {"finalizers": ["service.kubernetes.io/load-balancer-cleanup"]}}`)
+	w.approve(w.propose(service.Proposal{EndpointID: id, Spec: w.spec("classed")}))
+	w.awaitSteps(id, "Replacing", 1)
+	w.awaitPhase(id, endpoint.Applying)
+	w.edit("Service", `{"metadata": {"finalizers": null}}`)
+	w.written(id)
+	if class := w.serviceSpec().LoadBalancerClass; class == nil || *class != "example.com/lb" || w.object("Service").GetUID() == uid {
+		t.Errorf("the class is %v", class)
+	}
+}
+
+func TestObjectsThatARevisionNoLongerHasArePruned(t *testing.T) {
+	w := newWorld(t)
+	id := w.ready()
+	w.apply(id, w.spec("routes"))
+	w.awaitQuery("HTTPRoute", "SELECT string_agg(ref ->> 'kind', ' ') FROM endpoints, jsonb_array_elements(inventory) ref WHERE applied_revision = 2")
+	if w.object("Ingress") != nil || w.object("HTTPRoute") == nil {
+		t.Error("the route has not taken the place of the Ingress")
+	}
+}
+
+func TestNothingIsWrittenWhileTheTeamLacksTheNamespace(t *testing.T) {
+	w := newWorld(t)
+	w.stop()
+	id := w.approve(w.propose(service.Proposal{Spec: w.spec("nginx")}))
+	w.reconfigure(func(c *config.Config) { c.Teams[0].Namespaces, c.Teams[0].NamespaceSelector = nil, "team="+w.namespace })
+	w.start()
+	if e := w.awaitPhase(id, endpoint.Stalled); !strings.Contains(e.Diagnosis.Evidence, "right to namespace") || w.proxy.Writes() > 0 {
+		t.Errorf("after %d writes: %+v", w.proxy.Writes(), e.Diagnosis)
+	}
+	w.check(w.cluster.Apply(t.Context(), fmt.Sprintf("{apiVersion: v1, kind: Namespace, metadata: {name: %[1]s, labels: {team: %[1]s}}}", w.namespace)))
+	w.written(id)
+}
+
+func TestAnAdoptedServiceKeepsItsAddressesAndEndsAsClusterIP(t *testing.T) {
+	w := newWorld(t)
+	w.check(w.cluster.ApplyIn(t.Context(), w.namespace, theirService))
+	w.publish("Service", "127.0.0.1")
+	uid, before := w.object("Service").GetUID(), w.serviceSpec()
+	spec := w.spec("plain")
+	id := w.approve(w.propose(service.Proposal{Spec: spec, Adopt: true}))
+	if e, after := w.awaitPhase(id, endpoint.Ready), w.serviceSpec(); e.Addresses[0] != "127.0.0.1" || after.Ports[0].NodePort != before.Ports[0].NodePort {
+		t.Errorf("adopted at %v as %+v", e.Addresses, after)
+	}
+	spec.Ports[0].Name, spec.Ports[0].Port = "other", 9000
+	w.apply(id, spec)
+	if ports := w.serviceSpec().Ports; len(ports) != 1 {
+		t.Errorf("the earlier manager's port remains: %+v", ports)
+	}
+
+	w.end(id, service.Ending{})
+	w.awaitPhase(id, endpoint.Deleted)
+	left, after := w.object("Service"), w.serviceSpec()
+	if left.GetUID() != uid || after.Type != corev1.ServiceTypeClusterIP || after.ClusterIP != before.ClusterIP || len(left.GetLabels()) > 0 {
+		t.Errorf("left behind: %v", left)
+	}
+}
+
+func TestAnObjectThatWasReplacedAfterTheRequestIsNotAdopted(t *testing.T) {
+	w := newWorld(t)
+	w.check(w.cluster.ApplyIn(t.Context(), w.namespace, theirService))
+	w.stop()
+	id := w.approve(w.propose(service.Proposal{Spec: w.spec("plain"), Adopt: true}))
+	w.check(w.objects("Service").Delete(t.Context(), "site", metav1.DeleteOptions{}))
+	w.check(w.cluster.ApplyIn(t.Context(), w.namespace, theirService))
+	w.start()
+	if w.awaitPhase(id, endpoint.Failed); w.proxy.Writes() > 0 {
+		t.Error("the other Service was written to")
+	}
+}
+
+func TestAReleasedObjectKeepsRunningWithoutTheMarks(t *testing.T) {
+	w := newWorld(t)
+	id := w.ready()
+	before := w.object("Ingress")
+	w.end(id, service.Ending{Release: true})
+	w.awaitPhase(id, endpoint.Deleted)
+	after := w.object("Ingress")
+	if after.GetUID() != before.GetUID() || after.GetGeneration() != before.GetGeneration() || strings.Contains(fmt.Sprint(after.Object["metadata"]), "portico") {
+		t.Errorf("released as %v", after)
+	}
+}

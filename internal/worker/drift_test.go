@@ -1,0 +1,97 @@
+package worker_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+)
+
+const tamper = `{"metadata": {"annotations": {"example.com/tier": "lead"}}}`
+
+func hasDrift(e endpoint.Endpoint) bool { return len(e.Drift) > 0 }
+
+func TestDriftIsNamedAndRepaired(t *testing.T) {
+	w := newWorld(t)
+	id := w.ready()
+	w.edit("Ingress", `{"metadata": {"annotations": {"example.com/note": "not drift"}}}`)
+	state := func() string {
+		ingress := w.object("Ingress")
+		return fmt.Sprint(ingress.GetLabels(), ingress.GetAnnotations(), ingress.Object["spec"])
+	}
+	approved := state()
+	for i, c := range []struct{ patch, told string }{
+		{tamper, "example.com/tier] of Ingress " + w.namespace + "/site was changed by kubectl-edit"},
+		{`{"metadata": {"annotations": {"nginx.ingress.kubernetes.io/whitelist-source-range": "0.0.0.0/0"}}}`, "whitelist-source-range"},
+		{`{"metadata": {"annotations": {"example.com/tier": null}}}`, "example.com/tier"},
+		{`{"metadata": {"labels": null}}`, endpoint.LabelEndpointID},
+		{`{"spec": {"defaultBackend": {"service": {"name": "admin", "port": {"number": 80}}}}}`, "spec.defaultBackend"},
+		{`{"spec": {"rules": [{"host": "stolen.example"}]}}`, "spec.rules"},
+	} {
+		w.edit("Ingress", c.patch)
+		w.awaitSteps(id, "DriftRepaired", i+1)
+		if told := w.awaitSteps(id, "Drifted", i+1).Message; !strings.Contains(told, c.told) || state() != approved {
+			t.Errorf("%s was told as %q, and left %s", c.patch, told, state())
+		}
+	}
+	w.check(w.objects("Ingress").Delete(t.Context(), "site", metav1.DeleteOptions{}))
+	w.awaitSteps(id, "DriftRepaired", 7)
+	w.awaitQuery(string(w.object("Ingress").GetUID()), "SELECT inventory -> 0 ->> 'uid' FROM endpoints")
+	w.awaitQuery("7", "SELECT count(*) FROM audit WHERE action = 'drift.detected'")
+	w.awaitQuery("7", "SELECT count(*) FROM deliveries WHERE notice ->> 'kind' = 'drifted'")
+}
+
+func TestAnAddedPortIsRemoved(t *testing.T) {
+	w := newWorld(t)
+	id := w.apply("", w.spec("plain"))
+	before := w.serviceSpec()
+	w.edit("Service", `{"spec": {"externalIPs": ["192.0.2.1"], "ports": [{"name": "main", "port": 8000, "targetPort": 80}, {"name": "ssh", "port": 22}]}}`)
+	w.awaitSteps(id, "DriftRepaired", 1)
+	if after := w.serviceSpec(); after.String() != before.String() {
+		t.Errorf("repaired to %+v, from %+v", after, before)
+	}
+}
+
+func TestDriftIsOnlyReportedWhileTodaysClassSaysSo(t *testing.T) {
+	w := newWorld(t)
+	w.reconfigure(func(c *config.Config) { c.Clusters[0].Classes[0].Drift = endpoint.DriftReport })
+	id := w.ready()
+	w.edit("Ingress", tamper)
+	if d := w.await(id, hasDrift).Drift[0]; d.Want != "gold" || d.Got != "lead" || d.Manager != "kubectl-edit" || w.proxy.Writes() != 1 {
+		t.Errorf("reported %+v after %d writes", d, w.proxy.Writes())
+	}
+	w.reconfigure(func(c *config.Config) { c.Clusters[0].Classes[0].Drift = endpoint.DriftRepair })
+	w.awaitSteps(id, "DriftRepaired", 1)
+}
+
+func TestAPauseHoldsRepairUntilItsEnd(t *testing.T) {
+	w := newWorld(t)
+	id := w.ready()
+	w.stop()
+	until := time.Now().Add(4 * time.Second)
+	_, err := w.service.PauseDrift(t.Context(), developer, id, "An incident", until)
+	w.check(err)
+	w.edit("Ingress", tamper)
+	w.start()
+	if at := w.awaitSteps(id, "DriftRepaired", 1).LastAt; at.Before(until) {
+		t.Errorf("repaired at %s, before %s", at, until)
+	}
+}
+
+func TestRepairBacksOffWhenItIsFought(t *testing.T) {
+	w := newWorld(t)
+	id := w.ready()
+	var times []time.Time
+	for i := range 5 {
+		w.edit("Ingress", tamper)
+		times = append(times, w.awaitSteps(id, "DriftRepaired", i+1).LastAt)
+	}
+	if waited := times[4].Sub(times[2]); waited < 2500*time.Millisecond {
+		t.Errorf("the fourth and fifth repair took %s together", waited)
+	}
+}

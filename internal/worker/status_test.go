@@ -1,0 +1,137 @@
+package worker_test
+
+import (
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+	"github.com/portico-portal/portico/internal/service"
+	"github.com/portico-portal/portico/internal/store"
+)
+
+func TestAWarningIsStoredAndOutlivesItsEventUntilASuccess(t *testing.T) {
+	w := newWorld(t)
+	id := w.apply("", w.spec("plain"))
+	live := w.object("Service")
+	predecessor := live.DeepCopy()
+	predecessor.SetUID("an-earlier-object")
+	w.emit(predecessor, "Warning", "SyncLoadBalancerFailed", "about another Service")
+	w.emit(live, "Warning", "SyncLoadBalancerFailed", "Error syncing load balancer: no \x00 capacity")
+	warned := func(e endpoint.Endpoint) bool {
+		return e.Diagnosis != nil && strings.Contains(e.Diagnosis.Evidence, "capacity")
+	}
+	w.await(id, warned)
+	w.awaitQuery("1", "SELECT count(*) FROM events WHERE reason = 'SyncLoadBalancerFailed'")
+
+	w.stop()
+	events, err := w.cluster.Resource(t.Context(), "v1", "Event")
+	w.check(err)
+	w.check(events.Namespace(w.namespace).DeleteCollection(t.Context(), metav1.DeleteOptions{}, metav1.ListOptions{}))
+	w.start()
+	w.emit(live, "Normal", "EnsuringLoadBalancer", "Ensuring load balancer")
+	w.awaitSteps(id, "EnsuringLoadBalancer", 1)
+	w.await(id, warned)
+
+	w.emit(live, "Normal", "EnsuredLoadBalancer", "Ensured load balancer")
+	w.publish("Service", "127.0.0.1")
+	w.awaitPhase(id, endpoint.Ready)
+}
+
+func TestProbesDegradeAnEndpointAndWriteOnlyOnChange(t *testing.T) {
+	w := newWorld(t)
+	var status, probes atomic.Int32
+	status.Store(http.StatusOK)
+	server := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, _ *http.Request) {
+		probes.Add(1)
+		rw.WriteHeader(int(status.Load()))
+	}))
+	t.Cleanup(server.Close)
+	port := int(netip.MustParseAddrPort(server.Listener.Addr().String()).Port())
+	w.reconfigure(func(c *config.Config) { c.Clusters[0].Classes[0].Probe = endpoint.Probe{Port: port} })
+	id := w.ready()
+
+	const version = "SELECT xmin FROM endpoints"
+	before, writes := w.query(version), w.proxy.Writes()
+	w.stop()
+	w.start()
+	from := probes.Load()
+	sandboxtest.Eventually(t, func() error {
+		if probes.Load() < from+5 {
+			return errors.New("too few probes")
+		}
+		return nil
+	})
+	if w.query(version) != before || w.proxy.Writes() != writes {
+		t.Error("a restart, or a probe with the same result, wrote something")
+	}
+
+	status.Store(http.StatusBadGateway)
+	from = probes.Load()
+	if w.awaitPhase(id, endpoint.Degraded); probes.Load() < from+2 {
+		t.Error("one failure degraded the endpoint")
+	}
+	status.Store(http.StatusOK)
+	w.awaitPhase(id, endpoint.Ready)
+	w.awaitQuery("ready degraded ready", "SELECT string_agg(notice ->> 'kind', ' ' ORDER BY id) FROM deliveries WHERE notice ->> 'kind' IN ('ready', 'degraded')")
+}
+
+func TestStatusWritesAreFencedByLeaseAndRevision(t *testing.T) {
+	w := newWorld(t)
+	id := w.ready()
+	w.stop()
+	old, err := w.store.AcquireLease(t.Context(), "one", "old", time.Minute)
+	w.check(err)
+	if _, err := w.store.AcquireLease(t.Context(), "one", "new", time.Minute); !errors.Is(err, store.ErrLeaseLost) {
+		t.Fatalf("a lease that is held: %v", err)
+	}
+	current, err := w.store.AcquireLease(t.Context(), "one", "new", 0)
+	w.check(err)
+	if err := w.store.RenewLease(t.Context(), old); !errors.Is(err, store.ErrLeaseLost) {
+		t.Errorf("renewing a lease that was taken over: %v", err)
+	}
+	works, err := w.store.Work(t.Context(), "one", []string{id})
+	w.check(err)
+	phaseAfter := func(lease store.Lease, phase endpoint.Phase) string {
+		report := store.Report{EndpointID: id, RequestID: works[0].RequestID, Progress: works[0].Progress}
+		report.Status.Phase = phase
+		w.check(w.store.WriteReports(t.Context(), w.config.Current(), lease, []store.Report{report}))
+		return w.query("SELECT phase FROM endpoints")
+	}
+	if got := phaseAfter(old, endpoint.Failed); got != "ready" {
+		t.Errorf("the old owner made it %s", got)
+	}
+	if got := phaseAfter(current, endpoint.Degraded); got != "degraded" {
+		t.Errorf("the owner made it %s", got)
+	}
+	w.end(id, service.Ending{})
+	if got := phaseAfter(current, endpoint.Ready); got != "deleting" {
+		t.Errorf("a status of the earlier revision made it %s", got)
+	}
+}
+
+func TestRemovingATeamOrAClusterDeletesNothing(t *testing.T) {
+	w := newWorld(t)
+	id := w.ready()
+	full := w.config.Current()
+	w.reconfigure(func(c *config.Config) { c.Teams = nil })
+	w.publish("Ingress", "127.0.0.2")
+	w.await(id, func(e endpoint.Endpoint) bool { return slices.Contains(e.Addresses, "127.0.0.2") })
+	w.reconfigure(func(c *config.Config) { c.Clusters = nil })
+	w.awaitQuery("", "SELECT holder FROM clusters")
+	w.publish("Ingress", "127.0.0.3")
+	w.config.Set(full)
+	if w.await(id, func(e endpoint.Endpoint) bool { return slices.Contains(e.Addresses, "127.0.0.3") }); w.proxy.Writes() != 1 {
+		t.Errorf("%d writes", w.proxy.Writes())
+	}
+}
