@@ -166,9 +166,10 @@ func sameAddress(a, b string) bool {
 }
 
 // privateRanges are those that clouds allow in a private network beside RFC 1918's.
-var privateRanges = []netip.Prefix{
-	netip.MustParsePrefix("100.64.0.0/10"), netip.MustParsePrefix("198.18.0.0/15"), netip.MustParsePrefix("240.0.0.0/4"),
-}
+var privateRanges = []netip.Prefix{netip.MustParsePrefix("100.64.0.0/10"), netip.MustParsePrefix("240.0.0.0/4")}
+
+// benchmarking stands in for the internet in test beds and for a private network in some clouds, so it tells nothing.
+var benchmarking = netip.MustParsePrefix("198.18.0.0/15")
 
 // exposureOf reads the exposure from a cloud's address. It is empty where the address does not tell.
 func (e *evaluation) exposureOf(address string) endpoint.Exposure {
@@ -183,7 +184,7 @@ func (e *evaluation) exposureOf(address string) endpoint.Exposure {
 		return endpoint.Public
 	}
 	for _, a := range append([]string{address}, e.DNS[address].Addresses...) {
-		if ip, err := netip.ParseAddr(a); err == nil && ip.Is4() && !ip.IsLoopback() {
+		if ip, err := netip.ParseAddr(a); err == nil && ip.Is4() && !ip.IsLoopback() && !benchmarking.Contains(ip) {
 			if ip.IsPrivate() || slices.ContainsFunc(privateRanges, func(p netip.Prefix) bool { return p.Contains(ip) }) {
 				return endpoint.Internal
 			}

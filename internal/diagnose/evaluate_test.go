@@ -181,6 +181,8 @@ func TestAnAddressOtherThanApprovedIsNeverReady(t *testing.T) {
 	internal := func(s *endpoint.Spec, _ *endpoint.Class) { s.Exposure = endpoint.Internal }
 	newWorld(t, "azure", internal).publish("ip", "192.0.2.7").is(stalled, "exposure-mismatch")
 	newWorld(t, "azure", internal).publish("ip", "10.0.0.7").is(ready, "")
+	newWorld(t, "azure").publish("ip", "198.18.0.7").is(ready, "")
+	newWorld(t, "azure", internal).publish("ip", "198.18.0.7").is(ready, "")
 	newWorld(t, "aws-alb").publish("hostname", "internal-"+albName).is(stalled, "exposure-mismatch")
 	newWorld(t, "aws-nlb", internal).publish("hostname", "k8s-shop-site-1.elb.eu-west-1.amazonaws.com").is(ready, "")
 	newWorld(t, "loadbalancer").publish("ip", "10.0.0.7").is(ready, "")

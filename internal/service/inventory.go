@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/portico-portal/portico/internal/endpoint"
-	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/manifest/lint"
 	"github.com/portico-portal/portico/internal/provider/registry"
 )
 
@@ -69,7 +69,7 @@ func describeUnmanaged(live endpoint.Live, teams []string, classes []endpoint.Cl
 	if ok {
 		parsed := p.Parse(bare(live.Object), nil)
 		u.Class, u.Hosts, u.Exposure = class.Name, parsed.Spec.Hosts, parsed.Spec.Exposure
-		u.Findings.Add(slices.DeleteFunc(parsed.Findings, func(f endpoint.Finding) bool { return f.Code == provider.CodeNotCarried })...)
+		u.Findings.Add(lint.Object(bare(live.Object), nil, p.Info().Name)...)
 	}
 	if u.Exposure == "" && len(class.Exposures) == 1 {
 		u.Exposure = class.Exposures[0]
