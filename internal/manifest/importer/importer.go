@@ -16,9 +16,10 @@ import (
 
 // The codes of an import's own findings, beside provider.CodeNotCarried.
 const (
-	CodeIncomplete = "incomplete-spec"
-	CodeLeftAlone  = "left-alone"
-	CodeNothing    = "nothing-to-import"
+	CodeIncomplete   = "incomplete-spec"
+	CodeExposureKept = "exposure-kept"
+	CodeLeftAlone    = "left-alone"
+	CodeNothing      = "nothing-to-import"
 )
 
 // Options give what objects do not say.
@@ -109,6 +110,10 @@ func (options Options) read(o kube.Object, beside []kube.Object, isBackend bool)
 		return endpoint.Spec{}, append(findings, unknowns(o.Spec("type"), "spec.type")...), false
 	}
 	spec, findings := Object(main, source.Endpoints(beside), options)
+	if source.ExposureUnknown(o) { // The controller's default is not what the object asks for.
+		spec.Exposure = options.Exposure
+		findings = slices.DeleteFunc(findings, func(f endpoint.Finding) bool { return f.Code == CodeExposureKept })
+	}
 	for _, part := range []string{"name", "namespace", "annotations"} {
 		findings.Add(unknowns(o.Get("metadata", part), "metadata."+part)...)
 	}
@@ -144,7 +149,7 @@ func Object(main endpoint.Object, beside []endpoint.Object, options Options) (en
 	spec.Namespace, spec.Exposure = cmp.Or(spec.Namespace, options.Namespace), cmp.Or(spec.Exposure, options.Exposure)
 	spec = spec.Normalize()
 	if options.Exposure != "" && !strings.EqualFold(string(options.Exposure), string(spec.Exposure)) {
-		findings.Add(endpoint.Warnf("exposure-kept", "", "%s %s is %s, and its spec keeps that rather than %s.", main.Kind, spec.Name, spec.Exposure, options.Exposure).
+		findings.Add(endpoint.Warnf(CodeExposureKept, "", "%s %s is %s, and its spec keeps that rather than %s.", main.Kind, spec.Name, spec.Exposure, options.Exposure).
 			WithFix("Edit the spec if it should change. That replaces the load balancer."))
 	}
 	return spec, append(findings, leftToClass(parsed.Class, spec.Class)...)

@@ -44,9 +44,13 @@ type conformer struct {
 
 func (c *conformer) add(n *manifest.Node, f endpoint.Finding) { c.findings.Add(n.Place(f)) }
 
-// written reports whether the types are the author's. Terraform converts values to the schema's types.
-func (c *conformer) written() bool {
-	return c.object.Resource == "" || c.object.Resource == "kubectl_manifest"
+// TypesAsWritten reports whether the API server gets the types that the author wrote. Terraform converts them.
+func (o Object) TypesAsWritten() bool { return o.Resource == "" || o.Resource == "kubectl_manifest" }
+
+// Unquoted is the finding for a number or boolean where only a string is allowed.
+func Unquoted(n *manifest.Node, path, subject string) endpoint.Finding {
+	return endpoint.Errorf(CodeUnquoted, path, "The unquoted value %s of %s is %s, but only a string is allowed. The API server refuses the object, and old clients dropped the values silently.",
+		n.Text, subject, n.Kind).WithFix("Put quotes around it: %q.", n.Text)
 }
 
 func (c *conformer) value(n *manifest.Node, s *Schema, path string) *manifest.Node {
@@ -107,7 +111,7 @@ func (c *conformer) scalar(n *manifest.Node, s *Schema, path string) *manifest.N
 	_, isBool := n.Bool()
 	switch {
 	case isNumber && (s.Kind == manifest.Number || s.Port):
-		if n.Is(manifest.String) && c.written() && c.object.Chart == "" {
+		if n.Is(manifest.String) && c.object.TypesAsWritten() && c.object.Chart == "" {
 			c.add(n, endpoint.Infof(CodeQuotedPort, path, "%s is read as the number %d, but the API server takes no number in quotes here.", path, number).
 				WithFix("Remove the quotes before you apply the file itself."))
 		}
@@ -128,9 +132,8 @@ func (c *conformer) text(n *manifest.Node, path, subject string) *manifest.Node 
 	if n.Is(manifest.String) {
 		return n
 	}
-	if c.written() {
-		f := endpoint.Errorf(CodeUnquoted, path, "The unquoted value %s of %s is %s, but only a string is allowed. The API server refuses the object, and old clients dropped the values silently.",
-			n.Text, subject, n.Kind).WithFix("Put quotes around it: %q.", n.Text)
+	if c.object.TypesAsWritten() {
+		f := Unquoted(n, path, subject)
 		if c.object.Chart != "" {
 			f.Fix += ` In a set block, add type = "string"; on the command line, use --set-string.`
 		}

@@ -134,15 +134,23 @@ func (s *subject) checkOwnKey(key string, own []reader) {
 	}
 }
 
-// checkBystander finds load-balancer annotations on workloads, where people put them in place of the Service.
+// checkBystander checks a workload's metadata, where people also put what belongs on the Service.
 func (s *subject) checkBystander() {
 	if pods(s.Object) == nil {
 		return
 	}
 	for _, metadata := range []kube.Part{{Node: s.Get("metadata"), Path: "metadata"}, s.Part().In("template", "metadata")} {
 		for _, f := range metadata.Get("annotations").Entries() {
+			path := manifest.Join(metadata.Path+".annotations", f.Key)
 			if readers := s.run.keys.readers(f.Key); len(readers) > 0 && readers[0].provider != nil && !readers[0].Written {
-				s.add(misplaced(manifest.Join(metadata.Path+".annotations", f.Key), f.Key, s.Type(), readers))
+				s.add(misplaced(path, f.Key, s.Type(), readers))
+			} else if s.TypesAsWritten() && (f.Value.Is(manifest.Number) || f.Value.Is(manifest.Bool)) {
+				s.add(kube.Unquoted(f.Value, path, f.Key))
+			}
+		}
+		for _, f := range metadata.Get("labels").Entries() {
+			if len(f.Value.Str()) > labelValue.limit && !substituted.MatchString(f.Value.Text) {
+				s.checkName(kube.Part{Node: f.Value, Path: manifest.Join(metadata.Path+".labels", f.Key)}, "The value of the label "+f.Key+",", labelValue)
 			}
 		}
 	}

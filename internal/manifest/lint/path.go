@@ -58,7 +58,7 @@ func (s *subject) checkLoosePath(path kube.Part, alone bool) {
 			WithFix("Use pathType Prefix, or the wildcard path /*."))
 	case s.is(awsALB, gke) && strings.ContainsAny(text, "(|") && s.lacks(albPrefix+"use-regex-path-match"):
 		s.add(endpoint.Errorf("invalid-path", path.Path, "The path %s is a regex, and this load balancer takes only wildcards.", text).WithFix("Use a plain path with pathType Prefix."))
-	case s.is(nginx) && pattern && s.lacks(nginxPrefix+"use-regex", nginxPrefix+"rewrite-target"):
+	case s.is(nginx) && pattern && s.lacks(nginxPrefix+"use-regex", nginxPrefix+"rewrite-target", nginxPrefix+"canary"): // A canary follows its main Ingress.
 		s.add(endpoint.Warnf("wildcard-path", path.Path, "ingress-nginx matches the wildcard or regex in %s literally.", text).
 			WithFix(`Use a plain path with pathType Prefix, or set %suse-regex: "true".`, nginxPrefix))
 	case s.is(traefik) && pattern && !strings.Contains(text, "{") && s.lacks(traefikPrefix+"router.pathmatcher"):

@@ -11,7 +11,7 @@ import (
 
 var (
 	// substituted matches what envsubst, Flux, Kustomize and pipelines replace before an object is applied.
-	substituted = regexp.MustCompile(`\$\{\{?\s*[A-Za-z_][^}]*\}|\$\([A-Za-z_][\w.]*\)|\$[A-Z][A-Z0-9_]{2,}|^<[\w .:#/-]+>$|#\{\w+\}#|\b__[A-Z][A-Z_]+__`)
+	substituted = regexp.MustCompile(`\$\{\{?\s*[A-Za-z_][^}]*\}|\$\([A-Za-z_][\w.]*\)|\$[A-Z][A-Z0-9_]{2,}|(^|[^?P])<[\w .:#/-]+>|#\{\w+\}#|\b__[A-Z][A-Z_]+__`)
 	helmAction  = regexp.MustCompile(`\{\{-?\s*(\$?\.(Values|Release|Chart)\b|include |template |tpl )`)
 )
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/portico-portal/portico/internal/manifest/kube"
+	"github.com/portico-portal/portico/internal/manifest/source"
 	"github.com/portico-portal/portico/internal/provider"
 )
 
@@ -41,7 +42,7 @@ func (s *subject) creates() (thing, bool) {
 	if s.is(awsALB, awsNLB, awsLegacy) {
 		exposure = strings.Replace(exposure, "public", "internet-facing", 1)
 	}
-	if !s.lacks() || s.exposureUnknown() {
+	if source.ExposureUnknown(s.Object) || s.is(awsALB) && s.run.neighbours.classParams {
 		exposure = ""
 	}
 	exposed := func(noun string) thing { return thing{noun: strings.TrimSpace(exposure + " " + noun)} }
@@ -68,16 +69,6 @@ func (s *subject) creates() (thing, bool) {
 		return thing{kube.Ingress, " on " + s.provider.Info().Title}, true
 	}
 	return thing{noun: s.Type()}, true
-}
-
-// exposureUnknown reports whether the scheme is set by something that could not be read.
-func (s *subject) exposureUnknown() bool {
-	for _, f := range s.Annotations().Entries() {
-		if !f.Value.IsScalar() && (strings.HasSuffix(f.Key, "scheme") || strings.HasSuffix(f.Key, "-internal") || strings.HasSuffix(f.Key, "/load-balancer-type")) {
-			return true
-		}
-	}
-	return s.is(awsALB) && s.run.neighbours.classParams
 }
 
 func (t *tally) sentence(specs int) string {

@@ -2,9 +2,12 @@ package source
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest"
 	"github.com/portico-portal/portico/internal/manifest/kube"
 	"github.com/portico-portal/portico/internal/provider"
 	"github.com/portico-portal/portico/internal/provider/registry"
@@ -79,3 +82,13 @@ func OptionPath(o kube.Object, option provider.Option) string {
 	}
 	return kube.AnnotationPath(option.Annotation)
 }
+
+// ExposureUnknown reports whether an object's exposure may be set by something that could not be read.
+func ExposureUnknown(o kube.Object) bool {
+	return o.Fragment || o.Annotations().Is(manifest.Unknown) ||
+		slices.ContainsFunc(o.Annotations().Entries(), func(f manifest.Field) bool {
+			return f.Value.Is(manifest.Unknown) && setsExposure.MatchString(f.Key)
+		})
+}
+
+var setsExposure = regexp.MustCompile(`(scheme|-internal|load-balancer-type)$`)

@@ -32,14 +32,15 @@ type Config struct {
 var (
 	leadingComments = regexp.MustCompile(`^(\s+|(#|//)[^\n]*|/\*(?s:.*?)\*/)*`)
 	opensBlock      = regexp.MustCompile(`^[a-z_]+([ \t]+[\w-]+|[ \t]*"[^"\n]*")*[ \t]*\{([^{]|$)`)
+	opensYAML       = regexp.MustCompile(`^([-{[]|[\w"]+:)`)
 	assigns         = regexp.MustCompile(`^[\w-]+[ \t]*=`)
 )
 
-// Is reports whether text, as File.Text returns it, is Terraform's language. The name only settles variable files.
+// Is reports whether text, as File.Text returns it, is Terraform's language. The name only settles what the content leaves open.
 func Is(name string, text []byte) bool {
 	start := text[len(leadingComments.Find(text)):]
 	start, _, _ = bytes.Cut(start, []byte("\n"))
-	return opensBlock.Match(start) || len(start) == 0 && filepath.Ext(name) == ".tf" || isVariableFile(name) && assigns.Match(start)
+	return opensBlock.Match(start) || filepath.Ext(name) == ".tf" && !opensYAML.Match(start) || isVariableFile(name) && assigns.Match(start)
 }
 
 func isVariableFile(name string) bool { return filepath.Ext(name) == ".tfvars" }

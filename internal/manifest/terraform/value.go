@@ -30,6 +30,8 @@ func (m *module) value(expr hclsyntax.Expression, s scope) *manifest.Node {
 		n = m.value(e.Wrapped, s)
 	case *hclsyntax.ScopeTraversalExpr:
 		n = m.follow(e.Traversal, s)
+	case *hclsyntax.RelativeTraversalExpr:
+		n = m.descend(m.value(e.Source, s), e.Traversal)
 	case *hclsyntax.ObjectConsExpr:
 		n = m.object(e, s)
 	case *hclsyntax.TupleConsExpr:
@@ -84,7 +86,10 @@ func stepName(step hcl.Traverser) string {
 }
 
 func (m *module) follow(reference hcl.Traversal, s scope) *manifest.Node {
-	n, steps := m.root(reference, s)
+	return m.descend(m.root(reference, s))
+}
+
+func (m *module) descend(n *manifest.Node, steps hcl.Traversal) *manifest.Node {
 	for _, step := range steps {
 		switch i, err := strconv.Atoi(stepName(step)); {
 		case n.Is(manifest.Unknown):

@@ -1,0 +1,141 @@
+package importer_test
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest"
+	"github.com/portico-portal/portico/internal/manifest/importer"
+)
+
+func sample(tb testing.TB, name string) []byte {
+	tb.Helper()
+	data, err := os.ReadFile("../lint/testdata/" + name)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return data
+}
+
+func importOne(t *testing.T, data []byte, options importer.Options, want string) endpoint.Findings {
+	t.Helper()
+	options.Team, options.Cluster, options.Namespace = "shop", "prod", "shop"
+	result, err := importer.Files([]manifest.File{{Name: "in", Data: data}}, options)
+	docs, problems := manifest.ReadSpecs(manifest.File{Data: []byte("team: shop\ncluster: prod\nnamespace: shop\n" + want)})
+	if err != nil || problems != nil || result.Findings.HasErrors() {
+		t.Fatal(err, problems, result.Findings)
+	}
+	if len(result.Specs) != 1 || !result.Specs[0].Same(docs[0].Spec.Normalize()) {
+		t.Errorf("got %+v", result.Specs)
+	}
+	return result.Findings
+}
+
+func wantListed(t *testing.T, findings endpoint.Findings, words ...string) {
+	t.Helper()
+	for _, word := range words {
+		if !slices.ContainsFunc(findings, func(f endpoint.Finding) bool { return strings.Contains(f.Message, word) && f.Line > 0 }) {
+			t.Errorf("no finding names %s: %+v", word, findings)
+		}
+	}
+}
+
+func TestTheOldNLBAnnotationsGiveTodaysRequest(t *testing.T) {
+	t.Parallel()
+	findings := importOne(t, sample(t, "scenario-4-old-annotations.yaml"), importer.Options{Class: "nlb"}, `
+name: echo
+class: nlb
+exposure: public
+selector: {app: echo}
+ports: [{port: 8000, targetPort: 80}]
+options: {targetType: instance, accessLogs: true, accessLogBucket: shop-logs, accessLogPrefix: echo, crossZone: false, healthCheckProtocol: HTTP,
+  healthCheckPath: /status/200, healthCheckPort: traffic-port, healthCheckInterval: 10, healthCheckTimeout: 6, healthyThreshold: 2, unhealthyThreshold: 2}`)
+	wantListed(t, findings, "backend protocol")
+}
+
+func TestARemovedIngressShapeIsConverted(t *testing.T) {
+	t.Parallel()
+	importOne(t, sample(t, "scenario-2-removed-api.tf"), importer.Options{Exposure: endpoint.Internal}, `
+name: dashboard
+class: nginx
+exposure: internal
+hosts: [dashboard.example.com]
+routes: [{path: /, service: dashboard, port: 3000}]`)
+}
+
+func TestChartValuesGiveTheControllersService(t *testing.T) {
+	t.Parallel()
+	values := "controller: {service: {loadBalancerIP: 203.0.113.20, appProtocol: false, annotations: {service.beta.kubernetes.io/azure-dns-label-name: corner-shop}}}"
+	findings := importOne(t, []byte(values), importer.Options{Class: "azure-lb", Chart: "ingress-nginx", Exposure: endpoint.Internal}, `
+name: ingress-nginx-controller
+class: azure-lb
+exposure: public
+selector: {app.kubernetes.io/name: ingress-nginx, app.kubernetes.io/instance: ingress-nginx, app.kubernetes.io/component: controller}
+ports: [{name: http, port: 80, targetPort: http}, {name: https, port: 443, targetPort: https}]
+options: {address: 203.0.113.20, dnsLabel: corner-shop}`)
+	wantListed(t, findings, "keeps that rather than internal")
+}
+
+const nginxIngress = `
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: blog
+  annotations:
+    nginx.ingress.kubernetes.io/proxy-body-size: 8m
+    nginx.ingress.kubernetes.io/whitelist-source-range: 10.0.0.0/8
+    nginx.ingress.kubernetes.io/enable-cors: "true"
+    example.com/owner: editors
+spec:
+  ingressClassName: nginx
+  tls: [{hosts: [blog.example.com], secretName: blog-cert}]
+  rules:
+    - host: blog.example.com
+      http:
+        paths:
+          - {path: /, pathType: Prefix, backend: {service: {name: web, port: {number: 80}}}}
+          - {path: "/tag/(.*)", pathType: ImplementationSpecific, backend: {service: {name: tags, port: {number: 80}}}}
+---
+{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {type: NodePort, ports: [{port: 80}]}}
+---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}}
+`
+
+func TestRetargetingListsWhatAGatewayCannotDo(t *testing.T) {
+	t.Parallel()
+	findings := importOne(t, []byte(nginxIngress), importer.Options{Exposure: endpoint.Public, RetargetGateway: true}, `
+name: blog
+class: gateway
+exposure: public
+hosts: [blog.example.com]
+routes: [{path: /, service: web, port: 80}]`)
+	wantListed(t, findings, "proxy-body-size", "whitelist-source-range", "enable-cors", "example.com/owner", "certificate", "/tag/(.*)", "Service web", "Deployment web")
+}
+
+func TestUnknownAndMissingValuesAreListed(t *testing.T) {
+	t.Parallel()
+	result, err := importer.Files([]manifest.File{{Name: "in", Data: sample(t, "correct.tf")}}, importer.Options{})
+	if err != nil || len(result.Specs) != 4 {
+		t.Fatalf("%v, %d specs", err, len(result.Specs))
+	}
+	wantListed(t, result.Findings, "ssl-cert", "subnets", "aws-load-balancer-scheme", "metadata.name", "spec.ports[0]", "team, cluster, namespace and class")
+	if open := result.Specs[2]; open.Exposure != "" {
+		t.Errorf("an unknown scheme gave the exposure %s", open.Exposure)
+	}
+}
+
+func FuzzFiles(f *testing.F) {
+	f.Add([]byte(nginxIngress), true)
+	for _, name := range []string{"correct.yaml", "correct.tf", "alb.yaml", "references.yaml"} {
+		f.Add(sample(f, name), false)
+	}
+	f.Fuzz(func(t *testing.T, data []byte, retarget bool) {
+		result, err := importer.Files([]manifest.File{{Name: "in", Data: data}}, importer.Options{RetargetGateway: retarget})
+		if err == nil && len(result.Specs) == 0 && !result.Findings.HasErrors() {
+			t.Error("neither a spec nor an error")
+		}
+	})
+}

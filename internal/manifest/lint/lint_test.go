@@ -1,0 +1,226 @@
+package lint_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest"
+	"github.com/portico-portal/portico/internal/manifest/lint"
+)
+
+// A sample's comments say what lint must find: "# SEVERITY CODE: words, it, says" on the line of each error and
+// warning, and "# provider:", "# chart:" and "# summary:" at the top.
+var (
+	expectation = regexp.MustCompile(`# (error|warning) ([-a-z]+): (.*)`)
+	setting     = regexp.MustCompile(`(?m)^# (provider|chart|summary): (.*)`)
+)
+
+type sample struct {
+	manifest.File
+	options lint.Options
+	summary string
+}
+
+func samples(tb testing.TB) []sample {
+	tb.Helper()
+	paths, err := filepath.Glob("testdata/*")
+	if err != nil || len(paths) == 0 {
+		tb.Fatalf("no samples: %v", err)
+	}
+	var all []sample
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			tb.Fatal(err)
+		}
+		settings := map[string]string{}
+		for _, match := range setting.FindAllStringSubmatch(string(data), -1) {
+			settings[match[1]] = match[2]
+		}
+		all = append(all, sample{manifest.File{Name: filepath.Base(path), Data: data}, lint.Options{Provider: settings["provider"], Chart: settings["chart"]}, settings["summary"]})
+	}
+	return all
+}
+
+func run(tb testing.TB, options lint.Options, files ...manifest.File) lint.Report {
+	tb.Helper()
+	report, err := lint.Run(files, options)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return report
+}
+
+func TestSamplesGetExactlyTheFindingsMarkedInThem(t *testing.T) {
+	t.Parallel()
+	for _, s := range samples(t) {
+		t.Run(s.Name, func(t *testing.T) {
+			t.Parallel()
+			report := run(t, s.options, s.File)
+			left := slices.Concat(report.Findings.Of(endpoint.SeverityError), report.Findings.Of(endpoint.SeverityWarning))
+			for i, line := range strings.Split(string(s.Data), "\n") {
+				want := expectation.FindStringSubmatch(line)
+				if want == nil {
+					continue
+				}
+				j := slices.IndexFunc(left, func(f endpoint.Finding) bool {
+					return f.Line == i+1 && string(f.Severity) == want[1] && f.Code == want[2]
+				})
+				if j < 0 {
+					t.Errorf("line %d: no %s %s", i+1, want[1], want[2])
+					continue
+				}
+				for words := range strings.SplitSeq(want[3], ", ") {
+					if text := left[j].Message + " " + left[j].Fix; !strings.Contains(strings.ToLower(text), strings.ToLower(words)) {
+						t.Errorf("line %d: %q lacks %q", i+1, text, words)
+					}
+				}
+				left = slices.Delete(left, j, j+1)
+			}
+			for _, f := range left {
+				t.Errorf("unexpected %+v", f)
+			}
+			if s.summary != "" && report.Summary != "This would create "+s.summary+"." {
+				t.Errorf("summary: %s", report.Summary)
+			}
+		})
+	}
+}
+
+func TestEveryFindingHasAPlaceAFixAndADocumentedCode(t *testing.T) {
+	t.Parallel()
+	for _, s := range samples(t) {
+		for _, f := range run(t, s.options, s.File).Findings {
+			documented := slices.ContainsFunc(lint.Codes(), func(c lint.Code) bool { return c.Name == f.Code })
+			if f.File != s.Name || f.Line < 1 || f.Fix == "" || !documented {
+				t.Errorf("%s: %+v", s.Name, f)
+			}
+		}
+	}
+}
+
+func TestNeitherTheNameNorHowAFileWasSavedMatters(t *testing.T) {
+	t.Parallel()
+	for _, s := range samples(t) {
+		s.Name = "notes.txt"
+		want := run(t, s.options, s.File)
+		saved, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(bytes.ReplaceAll(s.Data, []byte("\n"), []byte("\r\n")))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(want, run(t, s.options, manifest.File{Name: s.Name, Data: saved})); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
+const (
+	albIngress = `{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: %[1]s, namespace: %[2]s, annotations: {alb.ingress.kubernetes.io/scheme: internal}},
+ spec: {ingressClassName: alb, rules: [{host: %[1]s.example.com, http: {paths: [{path: /, pathType: Prefix, backend: {service: {name: %[1]s, port: {number: 80}}}}]}}]}}
+`
+	service = "{apiVersion: v1, kind: Service, metadata: {name: %s, namespace: %s}, spec: {type: %s, selector: {app: web}, ports: [{port: 80}]}}\n"
+)
+
+func file(name, format string, args ...any) manifest.File {
+	return manifest.File{Name: name, Data: fmt.Appendf(nil, format, args...)}
+}
+
+func TestAReferenceFindsTheNearestFile(t *testing.T) {
+	t.Parallel()
+	report := run(t, lint.Options{},
+		file("dev/service.yaml", service, "web", "shop", "ClusterIP"), file("prod/service.yaml", service, "web", "shop", "NodePort"),
+		file("dev/ingress.yaml", albIngress, "web", "shop"), file("prod/ingress.yaml", albIngress, "web", "shop"))
+	if len(report.Findings) != 1 || report.Findings[0].Code != "target-type-mismatch" || report.Findings[0].File != "dev/ingress.yaml" {
+		t.Errorf("got %+v", report.Findings)
+	}
+}
+
+func TestAnUnreadableFileLeavesTheOthersChecked(t *testing.T) {
+	t.Parallel()
+	report, err := lint.Run([]manifest.File{file("a.yaml", "kind: Service\n\tspec: {}"), file("b.yaml", service, "Web", "shop", "NodePort")}, lint.Options{})
+	if err == nil || !strings.Contains(err.Error(), "a.yaml:2") || !report.Findings.Has(manifest.CodeTab) || !report.Findings.Has("invalid-name") {
+		t.Errorf("got %v and %+v", err, report.Findings)
+	}
+}
+
+func TestALiveObjectIsCheckedWithItsBackends(t *testing.T) {
+	t.Parallel()
+	ingress := endpoint.Object{
+		APIVersion: "networking.k8s.io/v1", Kind: "Ingress", Metadata: endpoint.Metadata{Name: "web", Namespace: "shop"},
+		Spec: []byte(`{"ingressClassName": "traefik", "defaultBackend": {"service": {"name": "web", "port": {"number": 81}}}}`),
+	}
+	backend := endpoint.Object{APIVersion: "v1", Kind: "Service", Metadata: ingress.Metadata, Spec: []byte(`{"ports": [{"port": 80}]}`)}
+	got := lint.Object(ingress, []endpoint.Object{backend}, "")
+	if len(got) != 1 || got[0].Code != "port-not-found" || got[0].Line != 0 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestSARIFPointsAtTheLine(t *testing.T) {
+	t.Parallel()
+	var out, compact bytes.Buffer
+	if err := run(t, lint.Options{}, file("k8s/my app.yaml", "\n"+service, "Web", "shop", "NodePort")).WriteSARIF(&out, "1.0"); err != nil {
+		t.Fatal(err)
+	}
+	if err := json.Compact(&compact, out.Bytes()); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{`"version":"2.1.0"`, `"rules":[{"id":"invalid-name"`, `"ruleId":"invalid-name","ruleIndex":0,"level":"error"`, `{"uri":"k8s/my%20app.yaml"},"region":{"startLine":2}`} {
+		if !strings.Contains(compact.String(), want) {
+			t.Errorf("no %s in %s", want, &compact)
+		}
+	}
+}
+
+// manyObjects makes Ingresses with their Services. Names repeat across namespaces, as in a cluster's dump.
+func manyObjects(n int) manifest.File {
+	var text bytes.Buffer
+	for i := range n / 2 {
+		name, namespace := fmt.Sprint("web-", i%5), fmt.Sprint("team-", i/5)
+		fmt.Fprintf(&text, "---\n"+albIngress, name, namespace)
+		fmt.Fprintf(&text, "---\n"+service, name, namespace, []string{"NodePort", "ClusterIP"}[i%2])
+	}
+	return manifest.File{Name: "many.yaml", Data: text.Bytes()}
+}
+
+func BenchmarkRun(b *testing.B) {
+	for _, n := range []int{1000, 10_000} {
+		input := manyObjects(n)
+		b.Run(fmt.Sprint(n, " objects"), func(b *testing.B) {
+			for b.Loop() {
+				if found := len(run(b, lint.Options{}, input).Findings); found != n/4 {
+					b.Fatalf("%d findings", found)
+				}
+			}
+		})
+	}
+}
+
+func FuzzRun(f *testing.F) {
+	for _, s := range samples(f) {
+		f.Add(s.Data, s.options.Chart != "")
+	}
+	f.Fuzz(func(t *testing.T, data []byte, asValues bool) {
+		options := []lint.Options{{}}
+		if asValues {
+			options = []lint.Options{{Chart: "ingress-nginx"}, {Chart: "traefik"}, {Chart: "bitnami-nginx"}}
+		}
+		for _, o := range options {
+			report, err := lint.Run([]manifest.File{{Name: "in", Data: data}}, o)
+			if report.Summary == "" || err != nil && !report.Findings.HasErrors() {
+				t.Fatalf("error %v with report %+v", err, report)
+			}
+		}
+	})
+}
