@@ -15,7 +15,7 @@ const (
 	optTLSOptions = "tlsOptions"
 )
 
-var reference = provider.Pattern(`[A-Za-z0-9][-A-Za-z0-9_.]{0,252}(@[a-z]+)?`, "a name such as shop-auth@kubernetescrd")
+var reference = provider.Pattern(`[A-Za-z0-9][-A-Za-z0-9_.]{0,252}@[a-z]+`, "a name with its provider, such as shop-auth@kubernetescrd")
 
 var options = []provider.Option{
 	{
@@ -37,7 +37,7 @@ var options = []provider.Option{
 		Help: "Have Traefik itself order the certificate.",
 	},
 	{
-		Name: optTLSOptions, Label: "TLS options", Type: provider.TypeText, Format: reference, Example: "edge-modern@kubernetescrd",
+		Name: optTLSOptions, Label: "TLS options", Type: provider.TypeText, Format: reference.Or("default"), Example: "edge-modern@kubernetescrd",
 		Annotation: prefix + "router.tls.options", Access: provider.Resource,
 		Help: "The TLSOption with the versions and ciphers to accept.",
 	},

@@ -1,0 +1,68 @@
+package export_test
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest"
+	"github.com/portico-portal/portico/internal/manifest/export"
+	"github.com/portico-portal/portico/internal/manifest/importer"
+	"github.com/portico-portal/portico/internal/manifest/lint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/providertest"
+	"github.com/portico-portal/portico/internal/provider/registry"
+)
+
+const inputsPerProvider = 40
+
+func readable(t *testing.T, spec endpoint.Spec, plan endpoint.Plan) []manifest.File {
+	t.Helper()
+	return []manifest.File{
+		{Name: "site.yaml", Data: write(t, export.FormatYAML, spec, plan.Objects, "")},
+		{Name: "site.tf", Data: write(t, export.FormatTerraform, spec, plan.Objects, "")},
+	}
+}
+
+func TestImportingAnExportRendersTheSameObjects(t *testing.T) {
+	t.Parallel()
+	providertest.Each(t, registry.All(), inputsPerProvider, func(t *testing.T, p provider.Provider, in provider.Input) {
+		plan := providertest.Build(t, p, in)
+		// The class says which provider it has and, where objects cannot, which exposure.
+		options := importer.Options{Team: in.Spec.Team, Cluster: in.Spec.Cluster, Class: in.Spec.Class, Provider: p.Info().Name}
+		if !p.Traits(in.Class).RendersExposure {
+			options.Exposure = in.Spec.Exposure
+		}
+		for _, file := range readable(t, in.Spec, plan) {
+			result, err := importer.Files([]manifest.File{file}, options)
+			if err != nil || len(result.Specs) != 1 || result.Findings.HasErrors() {
+				t.Fatalf("%v, %d specs, %+v from\n%s", err, len(result.Specs), result.Findings, file.Data)
+			}
+			again := in
+			again.Spec = result.Specs[0]
+			if diff := cmp.Diff(export.YAML(plan.Objects), export.YAML(providertest.Build(t, p, again).Objects)); diff != "" {
+				t.Fatalf("%s (-exported +imported):\n%s", file.Name, diff)
+			}
+		}
+	})
+}
+
+func TestExportsLintClean(t *testing.T) {
+	t.Parallel()
+	providertest.Each(t, registry.All(), inputsPerProvider, func(t *testing.T, p provider.Provider, in provider.Input) {
+		// A warning about the spec itself, which its preview gave too, is no fault of the output.
+		plan, previewed := provider.Build(p, in)
+		for _, file := range readable(t, in.Spec, plan) {
+			report, err := lint.Run([]manifest.File{file}, lint.Options{Provider: p.Info().Name})
+			if err != nil {
+				t.Fatalf("%v in\n%s", err, file.Data)
+			}
+			for _, f := range report.Findings {
+				if f.Severity == endpoint.SeverityError || f.Severity == endpoint.SeverityWarning && !previewed.Has(f.Code) {
+					t.Fatalf("%+v in\n%s", f, file.Data)
+				}
+			}
+		}
+	})
+}

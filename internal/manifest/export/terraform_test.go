@@ -1,0 +1,118 @@
+package export_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/portico-portal/portico/internal/diagnose"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest/export"
+	"github.com/portico-portal/portico/internal/sandbox/kube"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+func TestMain(m *testing.M) { sandboxtest.Main(m) }
+
+// crd stands in for one of GKE's, which only GKE has.
+func crd(version, kind, plural string) string {
+	return fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %[3]s.networking.gke.io},
+spec: {group: networking.gke.io, scope: Namespaced, names: {kind: %[2]s, plural: %[3]s}, versions: [{name: %[1]s, served: true, storage: true,
+schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, x-kubernetes-preserve-unknown-fields: true}}}}}]}}`, version, kind, plural)
+}
+
+func TestTerraformMakesTheObjectsThatThePortalWould(t *testing.T) {
+	t.Parallel()
+	cluster, dir := sandboxtest.Cluster(t), t.TempDir()
+	sandboxtest.Check(t, cluster.InstallCRDs(t.Context(), crd("v1", "ManagedCertificate", "managedcertificates"), crd("v1beta1", "FrontendConfig", "frontendconfigs")))
+	namespace, all := sandboxtest.Namespace(t, cluster), samples(t)
+	for i, s := range all {
+		for j := range s.plan.Objects {
+			s.plan.Objects[j].Metadata.Namespace = namespace
+		}
+		save(t, filepath.Join(dir, fmt.Sprintf("%d.tf", i)), write(t, export.FormatTerraform, s.spec, s.plan.Objects, ""))
+	}
+	tofu := openTofu(t, dir, cluster)
+	tofu("fmt", "-check", "-diff")
+	tofu("apply", "-auto-approve")
+
+	portals := sandboxtest.Namespace(t, cluster)
+	for _, s := range all {
+		var applied []endpoint.Live
+		for _, o := range s.plan.Objects {
+			got := stored(t, cluster, o.Ref())
+			applied = append(applied, endpoint.Live{Object: got})
+			// The two cannot stand side by side, because a fixed node port is unique in the cluster.
+			remove(t, cluster, o.Ref())
+			o.Metadata.Namespace = portals
+			sandboxtest.Check(t, cluster.Apply(t.Context(), export.YAML([]endpoint.Object{o})))
+			want := stored(t, cluster, o.Ref())
+			want.Metadata.Namespace = namespace
+			if diff := cmp.Diff(loose(t, want), loose(t, got), ignoreAllocations); diff != "" {
+				t.Errorf("%s (-portal +terraform):\n%s", o.Ref(), diff)
+			}
+		}
+		// This covers the fixed node ports, and shows that nothing the real server fills in is taken for drift.
+		if drift := diagnose.Drift(s.plan, applied); len(drift) > 0 {
+			t.Errorf("drift: %+v", drift)
+		}
+	}
+}
+
+var ignoreAllocations = cmpopts.IgnoreMapEntries(func(key string, _ any) bool {
+	return slices.Contains([]string{"clusterIP", "clusterIPs", "nodePort", "healthCheckNodePort"}, key)
+})
+
+// openTofu prepares a folder, with the provider from the cache, and returns a way to run OpenTofu in it.
+func openTofu(t *testing.T, dir string, cluster *kube.Cluster) func(args ...string) {
+	t.Helper()
+	plugin, program := sandboxtest.Program(t, "terraform-provider-kubernetes"), sandboxtest.Program(t, "tofu")
+	settings := filepath.Join(t.TempDir(), "tofurc")
+	save(t, settings, fmt.Appendf(nil, "provider_installation {\n  dev_overrides {\n    \"hashicorp/kubernetes\" = %q\n  }\n}\n", filepath.Dir(plugin)))
+	return func(args ...string) {
+		t.Helper()
+		cmd := exec.CommandContext(t.Context(), program, append(args, "-no-color")...)
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "TF_CLI_CONFIG_FILE="+settings, "KUBE_CONFIG_PATH="+cluster.Admin.Kubeconfig, "CHECKPOINT_DISABLE=1")
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("tofu %s: %v\n%s", args[0], err, out)
+		}
+	}
+}
+
+func stored(t *testing.T, cluster *kube.Cluster, ref endpoint.Ref) endpoint.Object {
+	t.Helper()
+	live, err := cluster.Get(t.Context(), ref.APIVersion, ref.Kind, ref.Namespace, ref.Name)
+	sandboxtest.Check(t, err)
+	data, err := live.MarshalJSON()
+	sandboxtest.Check(t, err)
+	object, err := endpoint.Decode[endpoint.Object](data)
+	sandboxtest.Check(t, err)
+	return object
+}
+
+func remove(t *testing.T, cluster *kube.Cluster, ref endpoint.Ref) {
+	t.Helper()
+	resource, err := cluster.Resource(t.Context(), ref.APIVersion, ref.Kind)
+	sandboxtest.Check(t, err)
+	sandboxtest.Check(t, resource.Namespace(ref.Namespace).Delete(t.Context(), ref.Name, metav1.DeleteOptions{}))
+}
+
+// loose returns an object as plain JSON values, for a readable diff.
+func loose(t *testing.T, o endpoint.Object) map[string]any {
+	t.Helper()
+	objects, err := kube.Decode(export.YAML([]endpoint.Object{o}))
+	sandboxtest.Check(t, err)
+	return objects[0].Object
+}
+
+func save(t *testing.T, path string, data []byte) {
+	t.Helper()
+	sandboxtest.Check(t, os.WriteFile(path, data, 0o644))
+}
