@@ -2,6 +2,7 @@
 package providertest
 
 import (
+	"iter"
 	"strings"
 	"testing"
 
@@ -80,24 +81,34 @@ func Input(p provider.Provider, dialect string) *rapid.Generator[provider.Input]
 	})
 }
 
-// Each runs check on n inputs for every dialect of the providers, in parallel subtests. The inputs are those of
-// the seeds 0 to n-1, so every run sees the same ones.
+// Samples yields n inputs from fixed seeds, so that every run sees the same ones.
+func Samples(p provider.Provider, dialect string, n int) iter.Seq[provider.Input] {
+	const stride = 1000 // Example moves on to the following seeds when it has to skip one.
+	return func(yield func(provider.Input) bool) {
+		inputs := Input(p, dialect)
+		for i := range n {
+			if !yield(inputs.Example(i * stride)) {
+				return
+			}
+		}
+	}
+}
+
+// Each runs check on n Samples for every dialect of the providers, in parallel subtests.
 func Each(t *testing.T, providers []provider.Provider, n int, check func(t *testing.T, p provider.Provider, in provider.Input)) {
 	for _, p := range providers {
 		for _, dialect := range Dialects(p) {
 			t.Run(strings.TrimSuffix(p.Info().Name+"/"+dialect, "/"), func(t *testing.T) {
 				t.Parallel()
-				inputs := Input(p, dialect)
-				for seed := 0; seed < n && !t.Failed(); seed++ {
-					check(t, p, inputs.Example(seed*seedStride))
+				for in := range Samples(p, dialect, n) {
+					if check(t, p, in); t.Failed() {
+						return
+					}
 				}
 			})
 		}
 	}
 }
-
-// Example tries the following seeds when it has to skip, so neighbouring seeds would often give one input.
-const seedStride = 1000
 
 // Build returns the plan of an input that has to be valid.
 func Build(t testing.TB, p provider.Provider, in provider.Input) endpoint.Plan {

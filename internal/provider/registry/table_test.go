@@ -52,8 +52,8 @@ func TestGeneratedInputsCoverEveryOptionAndEveryRenderedKeyIsKnown(t *testing.T)
 	for _, p := range registry.All() {
 		used := map[string]bool{}
 		for _, dialect := range providertest.Dialects(p) {
-			for seed := range 150 {
-				plan := providertest.Build(t, p, providertest.Input(p, dialect).Example(seed*1000))
+			for in := range providertest.Samples(p, dialect, 150) {
+				plan := providertest.Build(t, p, in)
 				for name := range plan.Options {
 					used[name] = true
 				}
