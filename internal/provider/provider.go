@@ -169,6 +169,7 @@ type Parsed struct {
 	// Spec has no team, cluster or class. Its exposure is empty where the object does not tell.
 	Spec endpoint.Spec
 	// Class is what the object implies: provider, dialect, IngressClass, load-balancer class, Gateway.
+	// What the object does not tell is empty.
 	Class endpoint.Class
 	// Findings holds malformed values, and one CodeNotCarried for each thing that the spec cannot express.
 	// Field is the path in the object, as in spec.ports[0].nodePort or metadata.annotations[KEY].
@@ -179,3 +180,16 @@ type Parsed struct {
 
 // CodeNotCarried marks a part of an object that a spec cannot express.
 const CodeNotCarried = "not-carried"
+
+// IngressClasses returns a cluster's IngressClasses as objects to give Parse, since a controller's defaults
+// can depend on them. Facts may be nil.
+func IngressClasses(facts *endpoint.Facts) []endpoint.Object {
+	if facts == nil {
+		return nil
+	}
+	var objects []endpoint.Object
+	for _, c := range facts.IngressClasses {
+		objects = append(objects, endpoint.NewObject("networking.k8s.io/v1", "IngressClass", endpoint.Metadata{Name: c.Name}, map[string]string{"controller": c.Controller}))
+	}
+	return objects
+}

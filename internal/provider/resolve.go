@@ -118,15 +118,16 @@ func ignoredOption(name, reason string) endpoint.Finding {
 }
 
 func unknownOption(p Provider, name string) endpoint.Finding {
-	if reason, ok := p.Info().Refuses[name]; ok {
-		return ignoredOption(name, reason)
-	}
 	var names []string
 	for _, o := range p.Options() {
 		names = append(names, o.Name)
 	}
+	near := Closest(name, slices.Concat(names, slices.Sorted(maps.Keys(p.Info().Refuses))))
+	if reason, ok := p.Info().Refuses[near]; ok {
+		return ignoredOption(name, reason)
+	}
 	f := endpoint.Errorf("unknown-option", "options."+name, "The provider %s has no option %q.", p.Info().Name, name)
-	switch near := Closest(name, names); {
+	switch {
 	case near != "":
 		return f.WithFix("Did you mean %s?", near)
 	case len(names) == 0:

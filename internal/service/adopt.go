@@ -40,7 +40,8 @@ func (s *Service) AdoptionSpec(ctx context.Context, a endpoint.Actor, what Adopt
 	}
 
 	p := placeOf(s.config.Current(), endpoint.Spec{Team: what.Team, Cluster: what.Cluster})
-	classes := p.offered(s.discover(ctx, what.Cluster, factsForShowing).classesOf(p.cfg, p.cluster))
+	discovered := s.discover(ctx, what.Cluster, factsForShowing)
+	classes := p.offered(discovered.classesOf(p.cfg, p.cluster))
 	class, ok := findClass(classes, what.Class)
 	if what.Class == "" {
 		class, ok = classServing(classes, live.Object)
@@ -50,7 +51,7 @@ func (s *Service) AdoptionSpec(ctx context.Context, a endpoint.Actor, what Adopt
 			WithFix("Name the class, or ask the platform team to offer one for the object's controller."))
 	}
 	prov, _ := registry.Get(class.Provider)
-	parsed := prov.Parse(bare(live.Object), nil)
+	parsed := prov.Parse(bare(live.Object), provider.IngressClasses(discovered.facts))
 	spec := parsed.Spec
 	spec.Team, spec.Cluster, spec.Class = what.Team, what.Cluster, class.Name
 	if spec.Exposure == "" && len(class.Exposures) == 1 {
@@ -84,7 +85,7 @@ func classServing(classes []endpoint.Class, o endpoint.Object) (best endpoint.Cl
 		case sure == provider.Foreign,
 			named.IngressClass != "" && named.IngressClass != provider.IngressClassOf(c),
 			named.Gateway != nil && (c.Gateway == nil || c.Gateway.Name != named.Gateway.Name || c.Gateway.Namespace != named.Gateway.Namespace),
-			p.Info().Dialect(named) != p.Info().Dialect(c),
+			named.Dialect != "" && named.Dialect != p.Info().Dialect(c),
 			implied.Spec.Exposure != "" && !c.Offers(implied.Spec.Exposure):
 		case sure > degree:
 			best, degree = c, sure

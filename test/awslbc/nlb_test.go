@@ -24,9 +24,14 @@ func TestTheNLBModelEqualsTheSpec(t *testing.T) {
 		for in := range providertest.Samples(p, dialect, samples) {
 			plan := providertest.Build(t, p, in)
 			m, err := buildNLB(t, plan.Objects[0])
-			if err != nil && discoveryFindsOtherSubnets(plan) {
+			if len(plan.Options["privateAddresses"].List()) == 1 && plan.Options["subnets"].IsZero() {
+				// The account has two subnets, which no check can know. Portico warns of exactly this.
+				if _, findings := provider.Build(p, in); err == nil || !findings.Has("subnets-discovered") {
+					t.Errorf("the controller says %v, and Portico %+v", err, findings)
+				}
 				continue
-			} else if err != nil {
+			}
+			if err != nil {
 				t.Fatalf("the controller refuses %v %s: %v", plan.Objects[0].Metadata.Annotations, plan.Objects[0].Spec, err)
 			}
 			if m.balancer.Scheme != schemeOf(in.Spec) || m.balancer.Type != elbv2model.LoadBalancerTypeNetwork {
@@ -44,11 +49,6 @@ func TestTheNLBModelEqualsTheSpec(t *testing.T) {
 			}
 		}
 	}
-}
-
-// discoveryFindsOtherSubnets reports whether fixed addresses do not fit the fake account, which no check can know.
-func discoveryFindsOtherSubnets(plan endpoint.Plan) bool {
-	return plan.Options["privateAddresses"].String() == "10.0.0.9"
 }
 
 func listenersOf(spec endpoint.Spec, options endpoint.Options) string {

@@ -86,11 +86,16 @@ func CheckListeners(in provider.Input) endpoint.Findings {
 	if !in.Has(Certificates.Name) {
 		fs.Add(provider.NoEffect(in, "there is no certificate", TLSPorts.Name, TLSPolicy.Name)...)
 	}
+	// A number that carries UDP too becomes one listener for both, which never terminates TLS.
+	onlyTCP := slices.DeleteFunc(slices.Clone(in.Spec.Ports), func(p endpoint.Port) bool {
+		return slices.ContainsFunc(in.Spec.Ports, func(q endpoint.Port) bool { return q.Port == p.Port && q.Protocol == endpoint.UDP })
+	})
+	if len(onlyTCP) == 0 {
+		fs.Add(provider.NoEffect(in, "only a port with TCP alone can terminate TLS", Certificates.Name)...)
+	}
 	for _, ref := range in.Options[TLSPorts.Name].List() {
-		if !slices.ContainsFunc(in.Spec.Ports, func(p endpoint.Port) bool {
-			return p.Protocol == endpoint.TCP && (p.EffectiveName() == ref || strconv.Itoa(int(p.Port)) == ref)
-		}) {
-			fs.Add(provider.Conflict(TLSPorts.Name, "The TLS port %s is not one of the endpoint's TCP ports.", ref).WithFix("Remove it, or add the port."))
+		if !slices.ContainsFunc(onlyTCP, func(p endpoint.Port) bool { return p.EffectiveName() == ref || strconv.Itoa(int(p.Port)) == ref }) {
+			fs.Add(provider.Conflict(TLSPorts.Name, "The TLS port %s is not one of the endpoint's ports with TCP alone.", ref).WithFix("Remove it, or add the port."))
 		}
 	}
 	for _, fixed := range []struct {

@@ -53,15 +53,11 @@ func readSelection(r *kube.Reader, main endpoint.Object) {
 	if kind == "nlb-ip" {
 		r.Spec.Options[aws.TargetType.Name] = endpoint.Text(aws.TargetIP)
 	}
-	switch targetType := main.Metadata.Annotations[aws.KeyTargetType]; {
-	case r.Class.LoadBalancerClass == classAuto:
+	if r.Class.LoadBalancerClass == classAuto {
 		r.Class.Dialect = aws.DialectAuto
-	case !aws.SelectsController(main):
-	case kind == "external" && targetType != aws.TargetIP && targetType != aws.TargetInstance:
+	}
+	if targetType := main.Metadata.Annotations[aws.KeyTargetType]; aws.SelectsController(main) && kind == "external" && targetType != aws.TargetIP && targetType != aws.TargetInstance {
 		r.Findings.Add(endpoint.Errorf("unclaimed-service", kube.AnnotationField(aws.KeyType), "With the type external and no valid nlb-target-type, no controller takes the Service, and it stays pending for ever.").
 			WithFix("Set %s to ip or instance.", aws.KeyTargetType))
-		fallthrough
-	default:
-		r.Class.Dialect = dialectAnnotation
 	}
 }

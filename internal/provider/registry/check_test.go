@@ -135,6 +135,7 @@ func TestAWSChecks(t *testing.T) {
 		{setting{on: "aws-nlb", spec: `{options: {elasticIPs: eipalloc-1, subnets: [a, b]}}`}, "error conflicting-options options.elasticIPs", "2 subnets"},
 		{setting{on: "aws-nlb", spec: `{options: {certificates: ` + certificate + `, tlsPorts: [443]}}`}, "error conflicting-options options.tlsPorts", "443"},
 		{setting{on: "aws-nlb", spec: `{options: {sourceRanges: "2001:db8::/32"}}`}, "error conflicting-options options.sourceRanges", "dualstack"},
+		{setting{on: "aws-nlb", spec: `{ports: [{protocol: UDP}], options: {certificates: ` + certificate + `}}`}, "error option-ignored options.certificates", "TCP"},
 		{setting{on: "aws-nlb", facts: `{minor: 21}`}, "error api-not-served class", "public Classic"},
 		{setting{on: "aws-legacy/nlb", spec: `{options: {healthCheckTimeout: 6}}`}, "error option-ignored options.healthCheckTimeout", "never sends"},
 		{setting{on: "aws-legacy/classic", spec: `{options: {elasticIPs: eipalloc-1}}`}, "error option-ignored options.elasticIPs", "Classic"},

@@ -172,3 +172,10 @@ func TestTheOldAnnotationSetOfAnNLBGivesTheShortRequest(t *testing.T) {
 		t.Errorf("adoption replaces the load balancer: %q\n%s", reasons, indented(t, adopted.Objects))
 	}
 }
+
+func TestAutoModesDefaultTargetTypeIsKeptWhenItsIngressClassIsKnown(t *testing.T) {
+	classes := provider.IngressClasses(&endpoint.Facts{IngressClasses: []endpoint.IngressClass{{Name: "alb", Controller: "eks.amazonaws.com/alb"}}})
+	if got := get(t, "aws-alb").Parse(ingress(t, ``, "alb", "/", "Prefix"), classes).Spec.Options["targetType"].String(); got != "ip" {
+		t.Errorf("the target type is %s", got)
+	}
+}

@@ -1,0 +1,75 @@
+package e2e_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/sandbox"
+	"github.com/portico-portal/portico/internal/sandbox/portaltest"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+func TestTheMainFlowWorksOnKubernetes121(t *testing.T) {
+	t.Parallel()
+	p := portaltest.Start(t, sandbox.Options{Clusters: []string{sandbox.Local}, OldKubernetes: true}, func(c *config.Config) {
+		generic := c.Clusters[0].Classes[0] // Traefik again, as an ingress controller that the portal knows nothing about.
+		generic.Name, generic.Provider = "generic", "ingress"
+		c.Clusters[0].Classes = append(c.Clusters[0].Classes, generic)
+	})
+	dev, platform := p.As(t, portaltest.ShopDev), p.As(t, portaltest.Platform1)
+	for _, class := range []string{"traefik", "generic"} {
+		spec := portaltest.Spec("traefik")
+		spec.Class = class
+		if preview := portaltest.Expect[endpoint.Preview](t, http.StatusOK, dev.Call(http.MethodPost, "/preview", spec)); len(preview.Findings) > 0 {
+			t.Errorf("the preview finds %+v", preview.Findings)
+		}
+		e := p.Launch(t, spec, endpoint.Ready)
+		p.AwaitTraffic(t, spec.Hosts[0], "/", "shop/web")
+
+		e, err := dev.API.Delete(t.Context(), e, "The test is over", false)
+		sandboxtest.Check(t, err)
+		platform.Approve(e)
+		dev.AwaitPhase(e.ID, endpoint.Deleted)
+		p.AwaitTraffic(t, spec.Hosts[0], "/", "404")
+	}
+	p.Launch(t, portaltest.Spec("nodeport"), endpoint.Ready)
+}
+
+func TestTraefikServesAGatewayEndpointsHeadersWeightsAndRedirects(t *testing.T) {
+	t.Parallel()
+	p, spec, web := portaltest.Shared(t), portaltest.Spec("gateway"), endpoint.PortNumber(80)
+	first, second := spec.Hosts[0], "second-"+spec.Hosts[0]
+	spec.Hosts = []string{first, second}
+	spec.Routes = []endpoint.Route{
+		{Backends: []endpoint.Backend{{Service: "web", Port: web, Weight: new(int32(3))}, {Service: "web", Port: endpoint.PortRef{Name: "http"}}}},
+		{Headers: []endpoint.HeaderMatch{{Name: "X-Moved", Value: "yes"}}, Redirect: &endpoint.Redirect{Host: "new.shop.localhost", Status: http.StatusMovedPermanently}},
+		{Host: second, Path: "/old", PathType: endpoint.PathExact, Redirect: &endpoint.Redirect{Path: "/new"}},
+	}
+	p.Launch(t, spec, endpoint.Ready)
+	for _, c := range []struct {
+		host, path, moved string
+		status            int
+	}{
+		{first, "/old", "", http.StatusOK}, {second, "/", "no", http.StatusOK},
+		{first, "/", "yes", http.StatusMovedPermanently}, {second, "/old", "", http.StatusFound},
+	} {
+		sandboxtest.Eventually(t, func() error {
+			request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, p.IngressURL+c.path, http.NoBody)
+			sandboxtest.Check(t, err)
+			request.Host = c.host
+			request.Header.Set("X-Moved", c.moved)
+			response, err := http.DefaultTransport.RoundTrip(request) // It follows no redirect.
+			if err != nil {
+				return err
+			}
+			defer response.Body.Close()
+			if response.StatusCode != c.status {
+				return fmt.Errorf("%+v is answered with %s", c, response.Status)
+			}
+			return nil
+		})
+	}
+}
