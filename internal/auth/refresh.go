@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	"golang.org/x/oauth2"
@@ -106,12 +107,14 @@ func (m *Manager) redeem(ctx context.Context, u store.User) (store.User, error) 
 		return u, fmt.Errorf("%w: %w", errIssuerDown, err)
 	}
 	reply, err := d.oauth.TokenSource(ctx, &oauth2.Token{RefreshToken: token}).Token()
-	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok && refusal.ErrorCode == "invalid_grant" {
+	switch refusal, answered := errors.AsType[*oauth2.RetrieveError](err); {
+	case answered && refusal.ErrorCode == "invalid_grant":
 		m.log.Info("the identity provider has ended a user's sign-in", "user", u.Name)
 		u.RefreshToken, u.Withdrawn = nil, true
 		return u, nil
-	}
-	if err != nil {
+	case answered && refusal.Response.StatusCode == http.StatusBadRequest:
+		return u, withoutBody(err)
+	case err != nil:
 		return u, fmt.Errorf("%w: %w", errIssuerDown, withoutBody(err))
 	}
 	u.RefreshToken = m.vault.seal(u, reply.RefreshToken) // The library repeats the old one when no new one came.

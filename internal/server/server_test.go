@@ -1,0 +1,135 @@
+package server_test
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/portico-portal/portico/internal/sandbox/idp"
+	"github.com/portico-portal/portico/internal/sandbox/process"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+	"github.com/portico-portal/portico/internal/server"
+)
+
+func TestMain(m *testing.M) { sandboxtest.Main(m) }
+
+// replica is a server in this process, with no clusters.
+type replica struct {
+	url, metricsURL, path, settings string
+	stop                            func() error
+}
+
+func startIDP(t *testing.T) *idp.Provider {
+	t.Helper()
+	provider, err := idp.Start(t.TempDir())
+	sandboxtest.Check(t, err)
+	t.Cleanup(func() { sandboxtest.Check(t, provider.Close()) })
+	return provider
+}
+
+func start(t *testing.T, database string, provider *idp.Provider, roles ...server.Role) *replica {
+	t.Helper()
+	dir := t.TempDir()
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	sandboxtest.Check(t, err)
+	port, err := process.StablePort(t.Context(), dir, "metrics")
+	sandboxtest.Check(t, err)
+	r := &replica{url: "http://" + listener.Addr().String(), metricsURL: "http://" + process.Address(port) + "/metrics", path: filepath.Join(dir, "portal.yaml")}
+	r.settings = fmt.Sprintf("url: %s\nmetricsListen: %s\ndatabase: {url: %q}\noidc: {issuer: %q, clientId: %s, clientSecret: %s}\nplatform: {groups: [platform]}\n",
+		r.url, process.Address(port), database, provider.Issuer(), idp.ClientID, provider.ClientSecret())
+	r.configure(t, "")
+	ctx, cancel := context.WithCancel(t.Context())
+	done := make(chan error, 1)
+	go func() {
+		done <- server.Run(ctx, server.Options{ConfigPath: r.path, Roles: roles, Listener: listener, Log: slog.New(slog.NewTextHandler(t.Output(), nil))})
+	}()
+	r.stop = sync.OnceValue(func() error {
+		cancel()
+		return <-done
+	})
+	t.Cleanup(func() { sandboxtest.Check(t, r.stop()) })
+	return r
+}
+
+func (r *replica) configure(t *testing.T, more string) {
+	t.Helper()
+	sandboxtest.Check(t, os.WriteFile(r.path, []byte(r.settings+more), 0o600))
+}
+
+func get(t *testing.T, client *http.Client, url string) (*http.Response, error) {
+	t.Helper()
+	req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+	sandboxtest.Check(t, err)
+	return client.Do(req)
+}
+
+func await(t *testing.T, client *http.Client, url string, status int, text string) {
+	t.Helper()
+	sandboxtest.Eventually(t, func() error {
+		resp, err := get(t, client, url)
+		if err != nil {
+			return err
+		}
+		defer resp.Body.Close()
+		body, err := io.ReadAll(resp.Body)
+		if err == nil && (resp.StatusCode != status || !strings.Contains(string(body), text)) {
+			return fmt.Errorf("%s answered %s without %q: %.500s", url, resp.Status, text, body)
+		}
+		return err
+	})
+}
+
+func TestReplicasStartTogetherOnAnEmptyDatabaseWhileTheProviderIsDown(t *testing.T) {
+	t.Parallel()
+	database, provider := sandboxtest.Postgres(t), startIDP(t)
+	provider.Behave(idp.Behaviour{Down: true})
+	web, worker := start(t, database, provider, server.Web), start(t, database, provider, server.Worker)
+	for _, r := range []*replica{web, worker} {
+		await(t, http.DefaultClient, r.url+"/readyz", http.StatusOK, "ok")
+		await(t, http.DefaultClient, r.metricsURL, http.StatusOK, "portico_config_valid 1")
+	}
+	await(t, http.DefaultClient, worker.url+"/api/v1/me", http.StatusNotFound, "")
+	await(t, http.DefaultClient, web.url+"/auth/login", http.StatusServiceUnavailable, "identity provider cannot be reached")
+
+	provider.Behave(idp.Behaviour{})
+	browser, err := idp.SignIn(t.Context(), web.url, "shop-dev")
+	sandboxtest.Check(t, err)
+	await(t, browser, web.url+"/api/v1/me", http.StatusOK, "shop-dev@example.com")
+	await(t, browser, web.url+"/metrics", http.StatusNotFound, "")
+	await(t, browser, web.metricsURL, http.StatusOK, `portico_http_requests_total{method="GET",route="/api/v1/me",status="200"} 1`)
+}
+
+func TestAnEditTakesEffectUnlessAProviderRefusesIt(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandboxtest.Postgres(t), startIDP(t), server.Web)
+	browser, err := idp.SignIn(t.Context(), r.url, "shop-dev")
+	sandboxtest.Check(t, err)
+	r.configure(t, "teams: [{name: first, groups: [shop]}]")
+	await(t, browser, r.url+"/api/v1/me", http.StatusOK, `"teams":["first"]`)
+
+	r.configure(t, "teams: [{name: second, groups: [shop]}]\nclusters: [{name: a, kubeconfig: none, classes: [{name: b, provider: unheard-of}]}]")
+	await(t, browser, r.metricsURL, http.StatusOK, "portico_config_valid 0")
+	await(t, browser, r.url+"/api/v1/me", http.StatusOK, `"teams":["first"]`)
+}
+
+func TestShutdownEndsOpenStreamsCleanly(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandboxtest.Postgres(t), startIDP(t))
+	browser, err := idp.SignIn(t.Context(), r.url, "shop-dev")
+	sandboxtest.Check(t, err)
+	stream, err := get(t, browser, r.url+"/events")
+	sandboxtest.Check(t, err)
+	defer stream.Body.Close()
+	await(t, browser, r.metricsURL, http.StatusOK, "portico_open_streams 1")
+	sandboxtest.Check(t, r.stop())
+	_, err = io.Copy(io.Discard, stream.Body) // A connection that was cut would end without its last chunk.
+	sandboxtest.Check(t, err)
+}
