@@ -12,6 +12,8 @@ import (
 	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
 )
 
+func TestMain(m *testing.M) { sandboxtest.Main(m) }
+
 // decideLogin runs a login, and plays the person in the browser.
 func decideLogin(t *testing.T, p *authtest.Portal, decision string) error {
 	t.Helper()

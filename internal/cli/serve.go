@@ -30,18 +30,20 @@ and logs JSON to standard error. Any number of replicas can share a database.`,
 	}
 	path := addConfigFlag(cmd)
 	roles := cmd.Flags().StringSlice("roles", []string{string(server.Web), string(server.Worker)}, "what this replica does: web, worker or both")
+	profiling := cmd.Flags().Bool("pprof", false, "serve Go's profiles under /debug/pprof on the metrics port")
 	var level slog.Level
 	cmd.Flags().TextVar(&level, "log-level", slog.LevelInfo, "the least `level` to log: debug, info, warn or error")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		options := server.Options{ConfigPath: *path, Log: slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))}
+		log := slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
+		options := server.Options{ConfigPath: *path, Profiling: *profiling, Log: log}
 		for _, name := range *roles {
 			if role := server.Role(name); role != server.Web && role != server.Worker {
 				return exitWith(exitUsage, fmt.Errorf("--roles: %q is not web or worker", name))
 			}
 			options.Roles = append(options.Roles, server.Role(name))
 		}
-		slog.SetDefault(options.Log)
-		klog.SetSlogLogger(options.Log)
+		slog.SetDefault(log)
+		klog.SetSlogLogger(log)
 		return server.Run(cmd.Context(), options)
 	}
 	return cmd

@@ -4,6 +4,7 @@ package metrics
 
 import (
 	"net/http"
+	"net/http/pprof"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -28,9 +29,14 @@ func NewRegistry(source *config.Source) *prometheus.Registry {
 	return registry
 }
 
-// Handler serves /metrics. It has no authentication, which is why it has its own port.
-func Handler(registry *prometheus.Registry) http.Handler {
+// Handler serves /metrics and, with profiling, Go's profiles under /debug/pprof.
+// It has no authentication, which is why it has its own port.
+func Handler(registry *prometheus.Registry, profiling bool) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}))
+	if profiling {
+		mux.HandleFunc("GET /debug/pprof/", pprof.Index)
+		mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+	}
 	return mux
 }

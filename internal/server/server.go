@@ -40,6 +40,8 @@ type Options struct {
 	Roles []Role
 	// Listener takes the place of the configured listen address. Run closes it.
 	Listener net.Listener
+	// Profiling adds Go's profiles to the metrics port.
+	Profiling bool
 	// Log defaults to slog's.
 	Log *slog.Logger
 }
@@ -113,7 +115,7 @@ func (r *replica) tasks(o Options) ([]task, error) {
 		})
 	}
 	if c.MetricsListen != "" {
-		tasks = append(tasks, site{key: "metricsListen", address: c.MetricsListen, handler: metrics.Handler(r.registry), log: r.log}.serve)
+		tasks = append(tasks, site{key: "metricsListen", address: c.MetricsListen, handler: metrics.Handler(r.registry, o.Profiling), log: r.log}.serve)
 	}
 	return append(tasks, front.serve), nil
 }
