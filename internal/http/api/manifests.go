@@ -1,10 +1,18 @@
 package api
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/portico-portal/portico/internal/diagnose"
 	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest"
+	"github.com/portico-portal/portico/internal/manifest/importer"
+	"github.com/portico-portal/portico/internal/manifest/lint"
 )
 
 // Message is something that a controller, Helm or Terraform said.
@@ -14,9 +22,90 @@ type Message struct {
 	Reason   string `json:"reason,omitempty" doc:"The Event's reason."`
 }
 
+// File is one of a user's files.
+type File struct {
+	Name    string `json:"name,omitempty" doc:"For findings. Terraform files with the same folder are read as one module."`
+	Content string `json:"content"`
+}
+
+// Manifests are files that are read together.
+type Manifests struct {
+	Files    []File `json:"files" minItems:"1" maxItems:"1000" doc:"Kubernetes YAML or JSON, Terraform, a Terraform plan, or chart values."`
+	Provider string `json:"provider,omitempty" doc:"The controller on the cluster, for objects that select none."`
+	Chart    string `json:"chart,omitempty" doc:"The chart whose values the files are."`
+}
+
+// Import is manifests, with what a spec needs and objects do not say.
+type Import struct {
+	Manifests
+	Team            string            `json:"team,omitempty"`
+	Cluster         string            `json:"cluster,omitempty"`
+	Class           string            `json:"class,omitempty" doc:"By default an Ingress's own class."`
+	Namespace       string            `json:"namespace,omitempty" doc:"For objects that have none."`
+	Exposure        endpoint.Exposure `json:"exposure,omitempty" enum:"public,internal" doc:"For objects that do not tell theirs."`
+	RetargetGateway bool              `json:"retargetGateway,omitempty" doc:"Make the specs of Ingresses fit a gateway class."`
+}
+
+// The answers, under names that stand alone in the OpenAPI document.
+type (
+	// LintReport is what lint found.
+	LintReport lint.Report
+	// ImportResult is the specs of some files, and all that they do not carry.
+	ImportResult importer.Result
+)
+
 func (a *routes) addManifests() {
+	answer(a, takingFiles(operation(tagManifests, "lint", "POST /lint", "Check manifests, Terraform or chart values")),
+		func(_ context.Context, _ endpoint.Actor, in *struct{ Body Manifests }) (LintReport, error) {
+			report, err := lint.Run(in.Body.files(), lint.Options{Provider: in.Body.Provider, Chart: in.Body.Chart})
+			return LintReport(report), unreadable(err)
+		})
+
+	answer(a, takingFiles(operation(tagManifests, "importManifests", "POST /import", "Turn manifests, Terraform or chart values into specs")),
+		func(_ context.Context, _ endpoint.Actor, in *struct{ Body Import }) (ImportResult, error) {
+			b := in.Body
+			result, err := importer.Files(b.files(), importer.Options{
+				Team: b.Team, Cluster: b.Cluster, Class: b.Class, Namespace: b.Namespace,
+				Provider: b.Provider, Chart: b.Chart, Exposure: b.Exposure, RetargetGateway: b.RetargetGateway,
+			})
+			return ImportResult(result), unreadable(err)
+		})
+
 	answer(a, operation(tagManifests, "explain", "POST /explain", "Diagnose a controller's message"),
 		func(_ context.Context, _ endpoint.Actor, in *struct{ Body Message }) (endpoint.Diagnosis, error) {
 			return diagnose.Explain(in.Body.Provider, in.Body.Reason, in.Body.Message), nil
 		})
+}
+
+func takingFiles(op huma.Operation) huma.Operation {
+	op.Description = "Stores nothing and reads no cluster. Input that cannot be read is a 422."
+	op.MaxBodyBytes, op.BodyReadTimeout = manifest.MaxSize, 30*time.Second
+	return op
+}
+
+func (m Manifests) files() []manifest.File {
+	files := make([]manifest.File, len(m.Files))
+	for i, f := range m.Files {
+		files[i] = manifest.File{Name: cmp.Or(f.Name, fmt.Sprintf("files[%d]", i)), Data: []byte(f.Content)}
+	}
+	return files
+}
+
+// unreadable makes a refusal of the readers' error, which is always about the input and may join one for each file.
+func unreadable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return endpoint.ErrInvalid.With(findingsOf(err)...)
+}
+
+func findingsOf(err error) (findings endpoint.Findings) {
+	joined, ok := err.(interface{ Unwrap() []error })
+	if !ok {
+		return endpoint.Findings{manifest.AsFinding(err)}
+	}
+	for _, part := range joined.Unwrap() {
+		findings.Add(findingsOf(part)...)
+	}
+	return findings
 }

@@ -112,6 +112,8 @@ func catalog() []distribution {
 			advice:  "install golangci-lint " + linterVersion,
 		},
 		{programs: []string{"node"}, version: "26.10.0", conda: "nodejs", advice: "install Node.js"},
+		{programs: []string{"curl"}, advice: "install curl"},
+		{programs: []string{"jq"}, version: "1.8.1", conda: "jq", advice: "install jq"},
 		{programs: []string{"chromium"}, advice: "run `make test-deps`, or install Chromium"},
 		{programs: []string{"pgbouncer"}, installed: []string{"/usr/sbin"}, advice: "run `make test-deps`, or install PgBouncer"},
 	}

@@ -1,0 +1,213 @@
+package e2e_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/portico-portal/portico/internal/client"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest/export"
+	"github.com/portico-portal/portico/internal/sandbox/portaltest"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+// terminal runs the real binary as one user.
+type terminal struct {
+	t   *testing.T
+	dir string
+	env []string
+}
+
+// terminalOf puts the portal and the given programs on PATH.
+func terminalOf(t *testing.T, p *portaltest.Portal, user string, programs ...string) terminal {
+	t.Helper()
+	path := os.Getenv("PATH")
+	for _, program := range append(programs, portaltest.Binary(t)) {
+		path = filepath.Dir(program) + string(filepath.ListSeparator) + path
+	}
+	return terminal{t: t, dir: t.TempDir(), env: append(os.Environ(), "PATH="+path, "PORTAL_URL="+p.URL, "PORTAL_TOKEN="+p.Tokens[user])}
+}
+
+// start runs a program in the background. The result waits for it, checks its exit code and returns its two outputs.
+func (c terminal) start(stdin, program string, args ...string) func(wantCode int) (stdout, stderr string) {
+	c.t.Helper()
+	ctx, cancel := context.WithTimeout(c.t.Context(), sandboxtest.Patience)
+	c.t.Cleanup(cancel)
+	var stdout, stderr strings.Builder
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.dir, c.env, strings.NewReader(stdin), &stdout, &stderr
+	sandboxtest.Check(c.t, cmd.Start())
+	return func(wantCode int) (string, string) {
+		c.t.Helper()
+		if err := cmd.Wait(); cmd.ProcessState.ExitCode() != wantCode {
+			c.t.Fatalf("%v: %v, want exit code %d\n%s%s", args, err, wantCode, stdout.String(), stderr.String())
+		}
+		return stdout.String(), stderr.String()
+	}
+}
+
+func (c terminal) startPortal(stdin, line string) func(wantCode int) (stdout, stderr string) {
+	c.t.Helper()
+	return c.start(stdin, portaltest.Binary(c.t), strings.Fields(line)...)
+}
+
+// portal runs a command line, and checks its exit code and that its output holds some texts.
+func (c terminal) portal(line string, wantCode int, wants ...string) (stdout string) {
+	c.t.Helper()
+	stdout, stderr := c.startPortal("", line)(wantCode)
+	for _, want := range wants {
+		if !strings.Contains(stdout+stderr, want) {
+			c.t.Errorf("portal %s does not say %q:\n%s%s", line, want, stdout, stderr)
+		}
+	}
+	return stdout
+}
+
+func (c terminal) write(name, content string) {
+	c.t.Helper()
+	path := filepath.Join(c.dir, name)
+	sandboxtest.Check(c.t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)))
+}
+
+func awaitOpenRequest(t *testing.T, p *portaltest.Portal, name string) {
+	t.Helper()
+	sandboxtest.Eventually(t, func() error {
+		found, err := p.As(t, portaltest.ShopDev).API.Endpoints(t.Context(), client.Filter{Name: name})
+		if err == nil && (len(found) != 1 || found[0].PendingRequest == nil) {
+			return fmt.Errorf("%s has no open request", name)
+		}
+		return err
+	})
+}
+
+func TestCLITakesAnEndpointThroughItsLife(t *testing.T) {
+	t.Parallel()
+	p, spec := portaltest.Shared(t), portaltest.Spec("traefik")
+	dev, platform, name := terminalOf(t, p, portaltest.ShopDev), terminalOf(t, p, portaltest.Platform1), spec.Name
+	dev.write("spec.yaml", export.SpecYAML(spec))
+	dev.portal("diff -f spec.yaml", 1, "+kind: Ingress")
+
+	finish := dev.startPortal("", "apply -f spec.yaml --wait -o json")
+	awaitOpenRequest(t, p, name)
+	dev.portal("apply -f spec.yaml", 0, "unchanged", "still open")
+	dev.portal("approve "+name, 1, "approver")
+	platform.portal("requests", 0, name)
+	platform.portal("requests "+name, 0, "A test", spec.Hosts[0])
+	platform.portal("approve "+name, 0, "revision 1")
+	stdout, stderr := finish(0)
+	var e endpoint.Endpoint
+	if err := json.Unmarshal([]byte(stdout), &e); err != nil || e.Phase != endpoint.Ready || !strings.Contains(stderr, "reachable") {
+		t.Fatalf("apply --wait -o json printed (%v):\n%s\n%s", err, stdout, stderr)
+	}
+	watched := dev.startPortal("", "watch "+e.ID+" -o json")
+
+	dev.portal("diff -f spec.yaml", 0)
+	dev.portal("get "+name, 0, "ready", e.Addresses[0])
+	dev.portal("list --phase ready -o wide", 0, e.ID)
+	dev.portal("export "+name+" --format terraform", 0, "kubernetes_ingress_v1")
+	exported := dev.portal("export "+name, 0)
+	if out, _ := dev.startPortal(exported, "apply -f - --wait")(0); !strings.Contains(out, "unchanged") {
+		t.Errorf("applying an export said:\n%s", out)
+	}
+	terminalOf(t, p, portaltest.BlogDev).portal("get "+e.ID, 1, "no endpoint")
+
+	spec.Routes[0].Path = "/v2"
+	dev.write("spec.yaml", export.SpecYAML(spec))
+	dev.portal("diff -f spec.yaml", 1, "/v2")
+	finish = dev.startPortal("", "apply -f spec.yaml --wait")
+	awaitOpenRequest(t, p, name)
+	platform.portal("reject "+name+" -m Later", 0)
+	if _, stderr := finish(1); !strings.Contains(stderr, "rejected by platform-1@example.com: Later") {
+		t.Errorf("a rejected change said:\n%s", stderr)
+	}
+	dev.portal("apply -f spec.yaml", 0, "awaits approval")
+	platform.portal("approve "+name, 0, "revision 2")
+	dev.portal("rollback "+name+" --to-revision 1", 0, "awaits approval")
+	dev.portal("withdraw "+name, 0, "withdrawn")
+	if out := dev.portal("history "+name, 0); strings.Count(out, "\n") != 3 {
+		t.Errorf("want a header and two revisions:\n%s", out)
+	}
+
+	finish = dev.startPortal("", "delete "+name+" --wait")
+	awaitOpenRequest(t, p, name)
+	platform.portal("approve "+name, 0)
+	finish(0)
+	if out, _ := watched(0); !strings.Contains(out, `"phase":"deleted"`) {
+		t.Errorf("watch printed:\n%s", out)
+	}
+}
+
+func TestCLIAppliesAFolderOnlyIfAllOfItCanBeRead(t *testing.T) {
+	t.Parallel()
+	p := portaltest.Shared(t)
+	dev := terminalOf(t, p, portaltest.ShopDev)
+	a, b, refused := portaltest.Spec("gateway"), portaltest.Spec("gateway"), portaltest.Spec("gateway")
+	refused.Routes[0].Service = "absent"
+	dev.write("specs/two.yaml", "\ufeff"+strings.ReplaceAll(export.SpecYAML(a)+"---\n"+export.SpecYAML(b), "\n", "\r\n"))
+	dev.write("specs/z/typo.yaml", "name: typo\nexposur: public\n")
+	dev.portal("apply -f specs", 2, "typo.yaml:2", "exposur")
+	dev.portal("get "+a.Name, 1)
+
+	dev.write("specs/z/typo.yaml", export.SpecYAML(refused))
+	dev.portal("apply -f specs --wait", 1, a.Name+": ready", b.Name+": ready", "routes[0].service")
+	dev.portal("apply -f specs/two.yaml", 0, a.Name+": unchanged", b.Name+": unchanged")
+	dev.portal("delete -f specs/two.yaml --wait", 0, a.Name+": deleted", b.Name+": deleted")
+}
+
+func TestCLIReportsAStallAtOnceAndWaitsOnUntilTheTimeout(t *testing.T) {
+	t.Parallel()
+	p, spec := portaltest.Shared(t), portaltest.Spec("loadbalancer")
+	p.Launch(t, spec, endpoint.Stalled)
+	dev := terminalOf(t, p, portaltest.ShopDev)
+	dev.write("spec.yaml", export.SpecYAML(spec))
+	dev.portal("apply -f spec.yaml --wait --timeout 3s", 1, "Diagnosis:", "NodePort", "timed out while stalled")
+}
+
+func TestCLINarrowsANameAndAppliesAgainAfterARejection(t *testing.T) {
+	t.Parallel()
+	p, local, cloud := portaltest.Shared(t), portaltest.Spec("traefik"), portaltest.Spec("nlb")
+	dev := terminalOf(t, p, portaltest.ShopDev)
+	cloud.Name = local.Name
+	dev.write("both.yaml", export.SpecYAML(local)+"---\n"+export.SpecYAML(cloud))
+	dev.portal("apply -f both.yaml", 0)
+	dev.portal("get "+local.Name, 1, "--cluster local", "--cluster aws-sim")
+	dev.portal("get --cluster aws-sim "+local.Name, 0, "simulated")
+
+	terminalOf(t, p, portaltest.Platform1).portal("reject --cluster local -m No "+local.Name, 0)
+	dev.portal("apply -f both.yaml", 0, "create requested", "still open")
+	dev.portal("withdraw --cluster local "+local.Name, 0)
+	dev.portal("delete --cluster local --wait "+local.Name, 0, "deleted")
+}
+
+func TestCLIAdoptsAndReleasesAnIngress(t *testing.T) {
+	t.Parallel()
+	p, name := portaltest.Shared(t), sandboxtest.Name("legacy")
+	dev, platform := terminalOf(t, p, portaltest.ShopDev), terminalOf(t, p, portaltest.Platform1)
+	sandboxtest.Check(t, p.Cluster(t, "local").ApplyIn(t.Context(), "shop", fmt.Sprintf(`
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata: {name: %s}
+spec:
+  ingressClassName: traefik
+  rules:
+    - host: %[1]s.shop.localhost
+      http: {paths: [{path: /, pathType: Prefix, backend: {service: {name: web, port: {number: 80}}}}]}
+`, name)))
+	dev.portal("inventory local", 0, "Ingress/"+name)
+	dev.write("legacy.yaml", dev.portal("adopt ingress/"+name+" --team shop --cluster local -n shop --dry-run", 0))
+	for _, line := range []string{"adopt -f legacy.yaml --wait", "release " + name + " --wait"} {
+		finish := dev.startPortal("", line)
+		awaitOpenRequest(t, p, name)
+		platform.portal("approve "+name, 0)
+		finish(0)
+	}
+	dev.portal("inventory local", 0, "Ingress/"+name)
+	p.AwaitTraffic(t, name+".shop.localhost", "/", "shop/web")
+}

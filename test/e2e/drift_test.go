@@ -1,0 +1,89 @@
+package e2e_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/sandbox/portaltest"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+const (
+	albPrefix   = "alb.ingress.kubernetes.io/"
+	handManager = "kubectl-edit"
+)
+
+// patchObject changes an object in the namespace shop behind the portal's back.
+func patchObject(t *testing.T, p *portaltest.Portal, cluster string, ref endpoint.Ref, patch string, subresource ...string) {
+	t.Helper()
+	resource, err := p.Cluster(t, cluster).Resource(t.Context(), ref.APIVersion, ref.Kind)
+	sandboxtest.Check(t, err)
+	_, err = resource.Namespace("shop").Patch(t.Context(), ref.Name, types.MergePatchType, []byte(patch), metav1.PatchOptions{FieldManager: handManager}, subresource...)
+	sandboxtest.Check(t, err)
+}
+
+// annotateALB sets annotations, given as the inside of a JSON object, on an endpoint's Ingress.
+func annotateALB(t *testing.T, p *portaltest.Portal, e endpoint.Endpoint, annotations string) {
+	t.Helper()
+	ref := endpoint.Ref{APIVersion: "networking.k8s.io/v1", Kind: "Ingress", Name: e.Spec.Name}
+	patchObject(t, p, "aws-sim", ref, `{"metadata": {"annotations": {`+annotations+`}}}`)
+}
+
+func awaitALBAnnotation(t *testing.T, p *portaltest.Portal, e endpoint.Endpoint, key, want string) {
+	t.Helper()
+	cluster := p.Cluster(t, "aws-sim")
+	sandboxtest.Eventually(t, func() error {
+		live, err := cluster.Get(t.Context(), "networking.k8s.io/v1", "Ingress", "shop", e.Spec.Name)
+		if err == nil && live.GetAnnotations()[key] != want {
+			return fmt.Errorf("%s is %q, want %q", key, live.GetAnnotations()[key], want)
+		}
+		return err
+	})
+}
+
+func TestDriftedAnnotationsAreRepairedAndOtherPeoplesAreKept(t *testing.T) {
+	t.Parallel()
+	p := portaltest.Shared(t)
+	for name, tc := range map[string]struct{ key, value, want string }{
+		"edited":  {albPrefix + "scheme", `"internal"`, "internet-facing"},
+		"added":   {albPrefix + "inbound-cidrs", `"203.0.113.0/24"`, ""},
+		"removed": {albPrefix + "scheme", "null", "internet-facing"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			e := p.Launch(t, portaltest.Spec("alb"), endpoint.Ready)
+			annotateALB(t, p, e, fmt.Sprintf(`%q: %s, "example.com/note": "mine"`, tc.key, tc.value))
+			awaitALBAnnotation(t, p, e, tc.key, tc.want)
+			p.As(t, portaltest.ShopDev).Await(e.ID, func(e endpoint.Endpoint) bool {
+				return e.Phase == endpoint.Ready && e.Revision == 1 && len(e.Drift) == 0
+			})
+			awaitALBAnnotation(t, p, e, "example.com/note", "mine")
+		})
+	}
+}
+
+func TestPausedDriftIsReportedWithItsManagerAndRepairedOnResuming(t *testing.T) {
+	t.Parallel()
+	p := portaltest.Shared(t)
+	dev, e := p.As(t, portaltest.ShopDev), p.Launch(t, portaltest.Spec("alb"), endpoint.Ready)
+	pause := "/endpoints/" + e.ID + "/drift-pause"
+	portaltest.Expect[endpoint.Endpoint](t, http.StatusOK,
+		dev.Call(http.MethodPut, pause, fmt.Sprintf(`{"reason": "An incident", "until": %q}`, time.Now().Add(time.Hour).Format(time.RFC3339))))
+
+	const key = albPrefix + "inbound-cidrs"
+	annotateALB(t, p, e, `"`+key+`": "203.0.113.0/24"`)
+	drift := dev.Await(e.ID, func(e endpoint.Endpoint) bool { return len(e.Drift) > 0 }).Drift[0]
+	if drift.Manager != handManager || drift.Got != "203.0.113.0/24" {
+		t.Errorf("the drift: %+v", drift)
+	}
+	awaitALBAnnotation(t, p, e, key, "203.0.113.0/24")
+
+	portaltest.Expect[endpoint.Endpoint](t, http.StatusOK, dev.Call(http.MethodDelete, pause, nil))
+	awaitALBAnnotation(t, p, e, key, "")
+}

@@ -1,0 +1,107 @@
+package e2e_test
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/sandbox/portaltest"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+func TestAnIngressGoesFromRequestToTrafficToDeletion(t *testing.T) {
+	t.Parallel()
+	p, spec := portaltest.Shared(t), portaltest.Spec("traefik")
+	dev, platform := p.As(t, portaltest.ShopDev), p.As(t, portaltest.Platform1)
+	host := spec.Hosts[0]
+	spec.Hosts = []string{"https://" + strings.ToUpper(host) + "/ "}
+	absent := func(when string) {
+		t.Helper()
+		if _, err := p.Cluster(t, "local").Get(t.Context(), "networking.k8s.io/v1", "Ingress", "shop", spec.Name); !apierrors.IsNotFound(err) {
+			t.Fatalf("%s, reading the Ingress gave %v", when, err)
+		}
+	}
+
+	preview := portaltest.Expect[endpoint.Preview](t, http.StatusOK, dev.Call(http.MethodPost, "/preview", spec))
+	if preview.Findings.HasErrors() || len(preview.Objects) != 1 || preview.Objects[0].Kind != "Ingress" || preview.Summary == "" {
+		t.Fatalf("preview: %+v", preview)
+	}
+	e := dev.Create(spec)
+	if e.Phase != endpoint.PendingApproval || e.Revision != 0 || e.Spec.Hosts[0] != host {
+		t.Fatalf("created: %+v", e)
+	}
+	absent("before approval")
+
+	states := openStatusStream(t, p, portaltest.ShopDev, e.ID)
+	if first := states.next(); first.Phase != endpoint.PendingApproval {
+		t.Fatalf("the stream began with %s, want the current state", first.Phase)
+	}
+	approved := portaltest.Expect[endpoint.Request](t, http.StatusOK, platform.Call(http.MethodPost, "/requests/"+e.PendingRequest.ID+"/approve", nil))
+	if approved.State != endpoint.RequestApproved || approved.EndpointID != e.ID {
+		t.Fatalf("approved: %+v", approved)
+	}
+	ready := states.until(endpoint.Ready)
+	if ready.Status.Revision != 1 || len(ready.Addresses) == 0 || ready.Check(endpoint.CheckReachable).State != endpoint.StatePassed {
+		t.Errorf("ready: %+v", ready.Status)
+	}
+	if reply, err := p.Visit(t.Context(), host, "/"); err != nil || !strings.Contains(string(reply.Body), "shop/web") {
+		t.Errorf("at the moment of Ready, Traefik answered %d %q, %v", reply.Status, reply.Body, err)
+	}
+
+	platform.Approve(portaltest.Expect[endpoint.Endpoint](t, http.StatusAccepted, dev.Call(http.MethodDelete, "/endpoints/"+e.ID, nil)))
+	states.until(endpoint.Deleted)
+	absent("once deleted")
+	if got := dev.Get(e.ID); got.Phase != endpoint.Deleted {
+		t.Errorf("a deleted endpoint reads as %s", got.Phase)
+	}
+	dev.Create(spec) // Its name and host are free again.
+}
+
+func TestAnInternalHTTPRouteNeedsNoPersonAndCarriesTraffic(t *testing.T) {
+	t.Parallel()
+	p, spec := portaltest.Shared(t), portaltest.Spec("gateway")
+	dev := p.As(t, portaltest.ShopDev)
+	e := dev.Create(spec)
+	if e.PendingRequest != nil || e.Revision != 1 {
+		t.Fatalf("policy did not approve: %+v", e)
+	}
+	dev.AwaitPhase(e.ID, endpoint.Ready)
+	p.AwaitTraffic(t, spec.Hosts[0], "/", "shop/web")
+	route, err := p.Cluster(t, "local").Get(t.Context(), "gateway.networking.k8s.io/v1", "HTTPRoute", "shop", spec.Name)
+	sandboxtest.Check(t, err)
+	if got := route.GetLabels()[endpoint.LabelEndpointID]; got != e.ID {
+		t.Errorf("the route is marked as %q's", got)
+	}
+	portaltest.Expect[endpoint.Endpoint](t, http.StatusOK, dev.Call(http.MethodDelete, "/endpoints/"+e.ID, nil))
+	dev.AwaitPhase(e.ID, endpoint.Deleted)
+}
+
+func TestALoadBalancerThatNothingImplementsStallsQuicklyAndRecovers(t *testing.T) {
+	t.Parallel()
+	p, spec := portaltest.Shared(t), portaltest.Spec("loadbalancer")
+	e := p.As(t, portaltest.ShopDev).Create(spec)
+	states := openStatusStream(t, p, portaltest.ShopDev, e.ID)
+	p.As(t, portaltest.Platform1).Approve(e)
+	approvedAt := time.Now()
+	d := states.until(endpoint.Stalled).Diagnosis
+	if took := time.Since(approvedAt); took > 15*time.Second {
+		t.Errorf("stalled after %s, want at most 15 s", took)
+	}
+	if d == nil || !strings.Contains(d.Fix, "NodePort") || !strings.Contains(d.Fix, "MetalLB") || d.Remedy == nil || d.Remedy.Spec.Class != "nodeport" {
+		t.Fatalf("the diagnosis does not offer both ways out: %+v", d)
+	}
+
+	patchObject(t, p, "local", endpoint.Ref{APIVersion: "v1", Kind: "Service", Name: spec.Name},
+		`{"status": {"loadBalancer": {"ingress": [{"ip": "192.0.2.10"}]}}}`, "status")
+	if ready := states.until(endpoint.Ready); ready.Diagnosis != nil || !slices.Equal(ready.Addresses, []string{"192.0.2.10"}) {
+		t.Errorf("ready: %+v", ready.Status)
+	}
+	// An address on this cluster would make discovery believe in an implementation, which other tests rely on lacking.
+	p.As(t, portaltest.Platform1).Approve(portaltest.Expect[endpoint.Endpoint](t, http.StatusAccepted, p.As(t, portaltest.ShopDev).Call(http.MethodDelete, "/endpoints/"+e.ID, nil)))
+	states.until(endpoint.Deleted)
+}

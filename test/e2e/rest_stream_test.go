@@ -1,0 +1,112 @@
+package e2e_test
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/portico-portal/portico/internal/auth"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/sandbox/portaltest"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+// statusStream reads an endpoint's events as a script would, without the client package.
+type statusStream struct {
+	t    *testing.T
+	body *bufio.Reader
+}
+
+func openStatusStream(t *testing.T, p *portaltest.Portal, user, id string) statusStream {
+	t.Helper()
+	return openStatusStreamWith(t, p, p.Tokens[user], id)
+}
+
+func openStatusStreamWith(t *testing.T, p *portaltest.Portal, token, id string) statusStream {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), sandboxtest.Patience)
+	t.Cleanup(cancel)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, p.URL+"/api/v1/endpoints/"+id+"/events", http.NoBody)
+	sandboxtest.Check(t, err)
+	request.Header.Set("Authorization", "Bearer "+token)
+	response, err := http.DefaultClient.Do(request) //nolint:bodyclose // Cancelling the context closes it.
+	sandboxtest.Check(t, err)
+	if kind := response.Header.Get("Content-Type"); response.StatusCode != http.StatusOK || kind != "text/event-stream" {
+		t.Fatalf("the stream answered %s with %s", response.Status, kind)
+	}
+	return statusStream{t, bufio.NewReader(response.Body)}
+}
+
+func (s statusStream) read() (e endpoint.Endpoint, err error) {
+	for line := ""; line != "event: status\n"; {
+		if line, err = s.body.ReadString('\n'); err != nil {
+			return e, err
+		}
+	}
+	line, err := s.body.ReadString('\n')
+	if err != nil {
+		return e, err
+	}
+	return e, json.Unmarshal([]byte(strings.TrimPrefix(line, "data: ")), &e)
+}
+
+func (s statusStream) next() endpoint.Endpoint {
+	s.t.Helper()
+	e, err := s.read()
+	sandboxtest.Check(s.t, err)
+	return e
+}
+
+func (s statusStream) until(phase endpoint.Phase) (last endpoint.Endpoint) {
+	s.t.Helper()
+	for last.Phase != phase {
+		e, err := s.read()
+		if err != nil {
+			s.t.Fatalf("waiting for %s: %v; the last status was %+v with %+v", phase, err, last.Status, last.Diagnosis)
+		}
+		last = e
+	}
+	return last
+}
+
+func TestEveryStreamGetsAChangeAndALateOneStartsFromIt(t *testing.T) {
+	t.Parallel()
+	p := portaltest.Shared(t)
+	e := p.As(t, portaltest.ShopDev).Create(portaltest.Spec("traefik"))
+	streams := make([]statusStream, 50)
+	for i := range streams {
+		streams[i] = openStatusStream(t, p, portaltest.ShopDev, e.ID)
+		streams[i].until(endpoint.PendingApproval)
+	}
+	portaltest.Expect[endpoint.Request](t, http.StatusOK,
+		p.As(t, portaltest.Platform1).Call(http.MethodPost, "/requests/"+e.PendingRequest.ID+"/reject", `{"comment": "One line\nand another"}`))
+	for _, s := range streams {
+		s.until(endpoint.Rejected)
+	}
+	if first := openStatusStream(t, p, portaltest.ShopDev, e.ID).next(); first.Phase != endpoint.Rejected || first.Addresses == nil {
+		t.Errorf("a new stream began with %+v", first.Status)
+	}
+}
+
+func TestAStreamEndsWhenItsTokenIsRevoked(t *testing.T) {
+	t.Parallel()
+	p := portaltest.Shared(t)
+	dev := p.As(t, portaltest.ShopDev)
+	e := dev.Create(portaltest.Spec("traefik"))
+	token := portaltest.Expect[auth.NewToken](t, http.StatusCreated, dev.Call(http.MethodPost, "/tokens", `{"name": "watcher", "team": "shop", "readOnly": true, "lifetime": "1d"}`))
+	stream := openStatusStreamWith(t, p, token.Secret, e.ID)
+	stream.next()
+	if reply := dev.Call(http.MethodDelete, "/tokens/"+token.ID, nil); reply.Status != http.StatusNoContent {
+		t.Fatalf("revoking answered %d %s", reply.Status, reply.Body)
+	}
+	if _, err := io.Copy(io.Discard, stream.body); err != nil {
+		t.Errorf("the portal did not end the stream: %v", err)
+	}
+	if reply := p.WithToken(t, token.Secret).Call(http.MethodGet, "/endpoints/"+e.ID+"/events", nil); reply.Status != http.StatusUnauthorized {
+		t.Errorf("connecting again answered %d", reply.Status)
+	}
+}

@@ -1,0 +1,261 @@
+package e2e_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/portico-portal/portico/internal/auth"
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/http/api"
+	"github.com/portico-portal/portico/internal/http/router"
+	"github.com/portico-portal/portico/internal/sandbox/idp"
+	"github.com/portico-portal/portico/internal/sandbox/portaltest"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+// subject is what a route is tried on: the {id} or {name} of its path, and the spec that a body of SPEC stands for.
+type subject struct {
+	id   string
+	spec endpoint.Spec
+}
+
+// A fixture makes a fresh subject that belongs to team shop.
+type fixture func(*testing.T, *portaltest.Portal) subject
+
+func newSpec(*testing.T, *portaltest.Portal) subject {
+	return subject{spec: portaltest.Spec("traefik")}
+}
+
+func nothing(*testing.T, *portaltest.Portal) subject {
+	return subject{id: "00000000-0000-4000-8000-000000000000"}
+}
+
+func liveEndpoint(t *testing.T, p *portaltest.Portal) subject {
+	e := p.As(t, portaltest.ShopDev).Create(portaltest.Spec("gateway"))
+	e.Spec.Routes[0].Path = "/edited"
+	return subject{e.ID, e.Spec}
+}
+
+func openRequest(t *testing.T, p *portaltest.Portal) subject {
+	return subject{id: p.As(t, portaltest.ShopDev).Create(portaltest.Spec("traefik")).PendingRequest.ID}
+}
+
+func teamToken(t *testing.T, p *portaltest.Portal) subject {
+	reply := p.As(t, portaltest.ShopDev).Call(http.MethodPost, "/tokens", `{"name": "spare", "team": "shop"}`)
+	return subject{id: portaltest.Expect[auth.NewToken](t, http.StatusCreated, reply).ID}
+}
+
+func spareUser(t *testing.T, p *portaltest.Portal) subject {
+	name := sandboxtest.Name("spare")
+	p.Sandbox.IdP.SetUser(idp.User{Name: name, Groups: []string{"shop"}})
+	token, err := idp.Token(t.Context(), p.URL, name)
+	sandboxtest.Check(t, err)
+	return subject{id: portaltest.Expect[auth.Profile](t, http.StatusOK, p.WithToken(t, token).Call(http.MethodGet, "/me", nil)).ID}
+}
+
+func unmanagedService(t *testing.T, p *portaltest.Portal) subject {
+	name := sandboxtest.Name("unmanaged")
+	sandboxtest.Check(t, p.Cluster(t, "local").ApplyIn(t.Context(), "shop",
+		fmt.Sprintf(`{apiVersion: v1, kind: Service, metadata: {name: %s}, spec: {type: NodePort, selector: {app: web}, ports: [{port: 80}]}}`, name)))
+	return subject{id: name}
+}
+
+// statuses are those of an anonymous caller, the subject's own team, another team and the platform team.
+type statuses [4]int
+
+var (
+	forAnyone   = statuses{200, 200, 200, 200}
+	forUsers    = statuses{401, 200, 200, 200}
+	forOwners   = statuses{401, 200, 404, 200}
+	forMembers  = statuses{401, 200, 403, 200}
+	forPlatform = statuses{401, 403, 403, 200}
+	// The platform team alone gets far enough to learn that there is no such thing.
+	absentForPlatform = statuses{401, 403, 403, 404}
+)
+
+const (
+	commentBody = `{"comment": "Because"}`
+	// loginQuery is what portal login opens in a browser. No redirect is followed, so nothing dials the port.
+	loginQuery = "?port=40000&state=s&device=laptop&challenge=0123456789012345678901234567890123456789abc"
+)
+
+// routeTable has every route but the pages', whose table is in test/browser. A route may be followed by a query.
+var routeTable = []struct {
+	route   string
+	fixture fixture
+	body    string
+	want    statuses
+}{
+	{"GET /healthz", nil, "", forAnyone},
+	{"GET /readyz", nil, "", forAnyone},
+	{"GET /auth/login", nil, "", statuses{302, 302, 302, 302}},
+	{"GET /auth/callback", nil, "", statuses{401, 401, 401, 401}},
+	{"POST /auth/logout", nil, "", statuses{303, 303, 303, 303}},
+	{"GET /auth/signed-out", nil, "", forAnyone},
+	{"GET /auth/cli" + loginQuery, nil, "", statuses{303, 200, 200, 200}},
+	{"POST /auth/cli" + loginQuery, nil, "", statuses{303, 303, 303, 303}},
+	{"GET /auth/cli/done", nil, "", forAnyone},
+	{"POST /auth/cli/token", nil, "", statuses{401, 401, 401, 401}},
+
+	{"GET /api/v1/openapi.json", nil, "", forAnyone},
+	{"GET /api/v1/spec.schema.json", nil, "", forAnyone},
+
+	{"POST /api/v1/preview", newSpec, "SPEC", forMembers},
+	{"POST /api/v1/preview?endpoint={id}", liveEndpoint, "SPEC", forOwners},
+	{"POST /api/v1/endpoints", newSpec, "SPEC", statuses{401, 201, 403, 201}},
+	{"GET /api/v1/endpoints?team=shop", liveEndpoint, "", forUsers},
+	{"GET /api/v1/endpoints/{id}", liveEndpoint, "", forOwners},
+	{"PUT /api/v1/endpoints/{id}", liveEndpoint, "SPEC", forOwners},
+	{"DELETE /api/v1/endpoints/{id}", liveEndpoint, "", forOwners},
+	{"GET /api/v1/endpoints/{id}/events", liveEndpoint, "", forOwners},
+	{"GET /api/v1/endpoints/{id}/history", liveEndpoint, "", forOwners},
+	{"GET /api/v1/endpoints/{id}/timeline", liveEndpoint, "", forOwners},
+	{"GET /api/v1/endpoints/{id}/export", liveEndpoint, "", forOwners},
+	{"GET /api/v1/endpoints/{id}/preview?action=delete", liveEndpoint, "", forOwners},
+	{"POST /api/v1/endpoints/{id}/rollback", liveEndpoint, `{"revision": 1}`, forOwners},
+	{"POST /api/v1/endpoints/{id}/clone", liveEndpoint, `{"cluster": "aws-sim", "class": "alb"}`, statuses{401, 201, 404, 201}},
+	{"POST /api/v1/endpoints/{id}/extend", liveEndpoint, `{"expiresAt": "TOMORROW"}`, forOwners},
+	{"POST /api/v1/endpoints/{id}/release", liveEndpoint, "", forOwners},
+	{"PUT /api/v1/endpoints/{id}/drift-pause", liveEndpoint, `{"reason": "By hand", "until": "TOMORROW"}`, forOwners},
+	{"DELETE /api/v1/endpoints/{id}/drift-pause", liveEndpoint, "", forOwners},
+
+	{"GET /api/v1/requests?team=shop", openRequest, "", forUsers},
+	{"GET /api/v1/requests/{id}", openRequest, "", forOwners},
+	{"POST /api/v1/requests/{id}/approve", openRequest, commentBody, statuses{401, 403, 404, 200}},
+	{"POST /api/v1/requests/{id}/reject", openRequest, commentBody, statuses{401, 403, 404, 200}},
+	{"POST /api/v1/requests/{id}/request-changes", openRequest, commentBody, statuses{401, 403, 404, 200}},
+	{"POST /api/v1/requests/{id}/withdraw", openRequest, commentBody, statuses{401, 200, 404, 403}},
+	{"GET /api/v1/requests/{id}/comments", openRequest, "", forOwners},
+	{"POST /api/v1/requests/{id}/comments", openRequest, commentBody, statuses{401, 201, 404, 201}},
+	{"POST /api/v1/approvals", openRequest, `{"ids": ["{id}"]}`, forPlatform},
+
+	{"GET /api/v1/clusters", nil, "", forUsers},
+	{"GET /api/v1/clusters/{cluster}/inventory", nil, "", forUsers},
+	{"GET /api/v1/clusters/{cluster}/inventory/{namespace}/{kind}/{name}?team=shop", unmanagedService, "", forMembers},
+	{"GET /api/v1/teams", nil, "", forUsers},
+	{"GET /api/v1/teams/{team}/choices", nil, "", forMembers},
+	{"GET /api/v1/teams/{team}/clusters/{cluster}/namespaces", nil, "", forMembers},
+	{"GET /api/v1/teams/{team}/clusters/{cluster}/namespaces/{namespace}/services", nil, "", forMembers},
+
+	{"POST /api/v1/explain", nil, `{"message": "timed out waiting for the condition"}`, forUsers},
+	{"POST /api/v1/lint", nil, `{"files": [{"name": "a.yaml", "content": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"}]}`, forUsers},
+	{"POST /api/v1/import", nil, `{"files": [{"name": "a.yaml", "content": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"}]}`, forUsers},
+
+	{"GET /api/v1/outdated", nil, "", forPlatform},
+	{"GET /api/v1/rollouts", nil, "", forPlatform},
+	{"POST /api/v1/rollouts", nothing, `{"reason": "New subnets", "endpointIds": ["{id}"]}`, statuses{401, 403, 403, 422}},
+	{"GET /api/v1/rollouts/{id}", nothing, "", absentForPlatform},
+	{"POST /api/v1/rollouts/{id}/approve", nothing, "", absentForPlatform},
+	{"POST /api/v1/rollouts/{id}/resume", nothing, "", absentForPlatform},
+	{"POST /api/v1/rollouts/{id}/cancel", nothing, "", absentForPlatform},
+	{"GET /api/v1/policy/rules", nil, "", forPlatform},
+	{"POST /api/v1/policy/trial", nil, `{"name": "all", "action": "approve", "maxLifetime": "7d"}`, forPlatform},
+	{"GET /api/v1/overview", nil, "", forPlatform},
+	{"GET /api/v1/deliveries", nil, "", forPlatform},
+	{"GET /api/v1/audit?team=shop", openRequest, "", forUsers},
+	{"GET /api/v1/audit/export?team=shop", openRequest, "", forUsers},
+
+	{"GET /api/v1/me", nil, "", forUsers},
+	{"GET /api/v1/tokens", teamToken, "", forUsers},
+	{"POST /api/v1/tokens", nil, `{"name": "ci", "team": "shop"}`, statuses{401, 201, 403, 201}},
+	{"DELETE /api/v1/tokens/{id}", teamToken, "", statuses{401, 204, 404, 204}},
+	{"GET /api/v1/users", nil, "", forPlatform},
+	{"POST /api/v1/users/{id}/end-access", spareUser, "", forPlatform},
+	{"POST /api/v1/users/{id}/block", spareUser, "", forPlatform},
+	{"POST /api/v1/users/{id}/unblock", spareUser, "", forPlatform},
+}
+
+func TestTheRouteTableHasEveryRoute(t *testing.T) {
+	t.Parallel()
+	mux, err := router.New(router.Deps{
+		Config: config.NewSource(&config.Config{URL: "http://localhost", OIDC: config.OIDC{Issuer: "http://localhost"}}), Log: slog.Default(),
+	})
+	sandboxtest.Check(t, err)
+	api.Mount(mux, api.Deps{})
+	var tabled []string
+	for _, row := range routeTable {
+		route, _, _ := strings.Cut(row.route, "?")
+		tabled = append(tabled, route)
+	}
+	sandboxtest.Check(t, chi.Walk(mux, func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+		if !slices.Contains(tabled, method+" "+path) {
+			t.Errorf("%s %s is not in routeTable: say who may call it", method, path)
+		}
+		return nil
+	}))
+}
+
+var nullField = regexp.MustCompile(`"(\w+)":null`)
+
+func TestEveryRouteAnswersEachKindOfCallerAsTheTableSays(t *testing.T) {
+	t.Parallel()
+	p := portaltest.Shared(t)
+	for _, row := range routeTable {
+		t.Run(row.route, func(t *testing.T) {
+			var on subject
+			for i, user := range []string{"", portaltest.ShopDev, portaltest.BlogDev, portaltest.Platform1} {
+				if spent := i > 0 && row.want[i-1] < 300 && !strings.HasPrefix(row.route, "GET"); row.fixture != nil && (i == 0 || spent) {
+					on = row.fixture(t, p)
+				}
+				status, body := callRoute(t, p, user, row.route, row.body, on)
+				if status != row.want[i] {
+					t.Errorf("%q got %d, want %d: %s", user, status, row.want[i], body)
+				}
+				if outsider := user == "" || user == portaltest.BlogDev; outsider && showsShop(body, on) {
+					t.Errorf("%q was shown something of team shop: %s", user, body)
+				}
+				for _, field := range nullField.FindAllStringSubmatch(body, -1) {
+					if field[1] != "diagnosis" && field[1] != "pendingRequest" {
+						t.Errorf("%s is null", field[1])
+					}
+				}
+			}
+		})
+	}
+}
+
+func showsShop(body string, on subject) bool {
+	return strings.Contains(body, ".shop.localhost") || strings.Contains(body, `"shop"`) || on.id != "" && strings.Contains(body, on.id)
+}
+
+// callRoute calls the API with a user's token, and other routes with a session of their own. Of a stream it reads nothing.
+func callRoute(t *testing.T, p *portaltest.Portal, user, route, body string, on subject) (status int, answer string) {
+	t.Helper()
+	spec, err := json.Marshal(on.spec)
+	sandboxtest.Check(t, err)
+	fill := strings.NewReplacer("{id}", on.id, "{name}", on.id, "{team}", "shop", "{cluster}", "local", "{namespace}", "shop", "{kind}", "Service",
+		"SPEC", string(spec), "TOMORROW", time.Now().Add(24*time.Hour).Format(time.RFC3339)).Replace
+	method, path, _ := strings.Cut(fill(route), " ")
+	request, err := http.NewRequestWithContext(t.Context(), method, p.URL+path, strings.NewReader(fill(body)))
+	sandboxtest.Check(t, err)
+	caller := &http.Client{}
+	switch {
+	case user == "":
+	case strings.HasPrefix(path, api.Prefix):
+		request.Header.Set("Authorization", "Bearer "+p.Tokens[user])
+	default:
+		caller, err = idp.SignIn(t.Context(), p.URL, user)
+		sandboxtest.Check(t, err)
+	}
+	caller.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	response, err := caller.Do(request)
+	sandboxtest.Check(t, err)
+	defer response.Body.Close()
+	if response.Header.Get("Content-Type") == "text/event-stream" {
+		return response.StatusCode, ""
+	}
+	data, err := io.ReadAll(response.Body)
+	sandboxtest.Check(t, err)
+	return response.StatusCode, string(data)
+}
