@@ -4,6 +4,7 @@ package traffic
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/portico-portal/portico/internal/endpoint"
@@ -57,8 +58,9 @@ func Hops(e endpoint.Endpoint) []Hop {
 	return []Hop{dns, balancer, routes, service, pods}
 }
 
+// blamesService reads the catalogue's codes, which end alike for every controller.
 func blamesService(code string) bool {
-	return strings.Contains(code, "service") || strings.Contains(code, "port")
+	return slices.ContainsFunc([]string{"backend-missing", "backend-port", "external-name"}, func(end string) bool { return strings.HasSuffix(code, end) })
 }
 
 func or(names []string, otherwise string) []string {

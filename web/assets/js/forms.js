@@ -2,7 +2,9 @@
 (() => {
   let edits = 0;
   const sentAt = new WeakMap();
-  document.addEventListener("input", () => edits++, true);
+  // A form is busy from a change until it has been redrawn for it.
+  const markBusy = (node, busy) => node.closest("form[hx-trigger]")?.setAttribute("aria-busy", busy);
+  document.addEventListener("input", ({ target }) => (edits++, markBusy(target, true)), true);
 
   htmx.defineExtension("morph", {
     isInlineSwap: (style) => style === "morph",
@@ -13,10 +15,15 @@
     },
   });
 
-  document.addEventListener("htmx:beforeSend", (event) => sentAt.set(event.detail.xhr, edits));
+  document.addEventListener("htmx:beforeSend", ({ detail }) => {
+    sentAt.set(detail.xhr, { edits, form: detail.elt.closest("form") });
+    markBusy(detail.elt, true);
+  });
   document.addEventListener("htmx:beforeSwap", (event) => {
     // An answer to older input would undo what was typed since. That typing sends a request of its own.
-    if (sentAt.get(event.detail.xhr) !== edits) event.detail.shouldSwap = false;
+    const sent = sentAt.get(event.detail.xhr);
+    if (sent.edits === edits) markBusy(sent.form, false);
+    else event.detail.shouldSwap = false;
   });
   document.addEventListener("htmx:sendError", () => showConnection("The portal cannot be reached. What you typed is kept."));
   document.addEventListener("htmx:responseError", ({ detail }) =>

@@ -1,0 +1,88 @@
+package pages
+
+import (
+	"fmt"
+	"io"
+	"mime/multipart"
+	"strings"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/manifest"
+	"github.com/portico-portal/portico/internal/manifest/importer"
+	"github.com/portico-portal/portico/internal/manifest/lint"
+	"github.com/portico-portal/portico/web/ui"
+	"github.com/portico-portal/portico/web/views"
+)
+
+// files returns the text that was pasted and the files that were uploaded.
+func (c *call) files() ([]manifest.File, error) {
+	c.visit.Typed = c.r.PostForm
+	var files []manifest.File
+	if text := c.form("text"); strings.TrimSpace(text) != "" {
+		files = append(files, manifest.File{Name: "pasted", Data: []byte(text)})
+	}
+	if c.r.MultipartForm != nil {
+		for _, upload := range c.r.MultipartForm.File["files"] {
+			data, err := readUpload(upload)
+			if err != nil {
+				return nil, fmt.Errorf("read an upload: %w", err)
+			}
+			files = append(files, manifest.File{Name: upload.Filename, Data: data})
+		}
+	}
+	if len(files) == 0 {
+		return nil, endpoint.ErrInvalid.Errorf("There is nothing to read. Paste some text, or choose files.")
+	}
+	return files, nil
+}
+
+func readUpload(upload *multipart.FileHeader) ([]byte, error) {
+	file, err := upload.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(file)
+}
+
+// readFiles hands the posted files to a reader, and returns its result. It returns nil before the form is posted,
+// and when the input is refused.
+func readFiles[T any](c *call, read func([]manifest.File) (T, error)) *T {
+	if !c.posted() {
+		return nil
+	}
+	files, err := c.files()
+	if err != nil {
+		c.refuse(err)
+		return nil
+	}
+	result, err := read(files)
+	if err != nil { // A reader's errors are all about its input.
+		c.refuse(endpoint.ErrInvalid.Errorf("%v", err))
+		return nil
+	}
+	return &result
+}
+
+func (s *site) lint(c *call) (ui.Page, error) {
+	report := readFiles(c, func(files []manifest.File) (lint.Report, error) {
+		report, err := lint.Run(files, lint.Options{Provider: c.form("provider"), Chart: c.form("chart")})
+		if len(report.Findings) > 0 {
+			return report, nil // A file that cannot be read is one of them, beside those on the other files.
+		}
+		return report, err
+	})
+	return ui.Page{Title: "Lint", Section: ui.SectionLint, Body: views.Lint(report)}, nil
+}
+
+func (s *site) importFiles(c *call) (ui.Page, error) {
+	view := views.Import{Teams: c.actor.Teams}
+	_, view.Clusters = s.Service.Names(c.actor)
+	view.Result = readFiles(c, func(files []manifest.File) (importer.Result, error) {
+		return importer.Files(files, importer.Options{
+			Team: c.form("team"), Cluster: c.form("cluster"), Class: c.form("class"), Namespace: c.form("namespace"),
+			Provider: c.form("provider"), Chart: c.form("chart"), Exposure: endpoint.Exposure(c.form("exposure")), RetargetGateway: c.ticked("toGateway"),
+		})
+	})
+	return ui.Page{Title: "Import", Section: ui.SectionImport, Body: view.Body()}, nil
+}

@@ -1,0 +1,150 @@
+package draft_test
+
+import (
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
+	"github.com/portico-portal/portico/internal/provider/providertest"
+	"github.com/portico-portal/portico/internal/provider/registry"
+	"github.com/portico-portal/portico/web/draft"
+)
+
+var now = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+
+func class(name, providerName string, price float64, exposures ...endpoint.Exposure) draft.Class {
+	p, _ := registry.Get(providerName)
+	return draft.Class{Class: endpoint.Class{Name: name, Provider: providerName, Exposures: exposures, MonthlyPrice: price}, Provider: p}
+}
+
+// throughForm posts a spec's draft as a browser would, which sends line ends as CRLF.
+func throughForm(spec endpoint.Spec, c draft.Class) (endpoint.Spec, endpoint.Findings) {
+	form := draft.Of(spec).Values()
+	for name := range form {
+		form.Set(name, strings.ReplaceAll(form.Get(name), "\n", "\r\n"))
+	}
+	return draft.Read(form).Spec(c, now)
+}
+
+func TestEveryProvidersSpecsSurviveTheForm(t *testing.T) {
+	t.Parallel()
+	providertest.Each(t, registry.All(), 30, func(t *testing.T, p provider.Provider, in provider.Input) {
+		want := in.Spec.Normalize()
+		want.Options = provider.NormalizeOptions(p, want.Options)
+		got, findings := throughForm(want, draft.Class{Class: in.Class, Provider: p})
+		if diff := cmp.Diff(want, got); diff != "" || findings != nil {
+			t.Fatalf("findings %v, (-want +got):\n%s", findings, diff)
+		}
+	})
+}
+
+func TestAwkwardTextSurvivesTheForm(t *testing.T) {
+	t.Parallel()
+	want := endpoint.Spec{
+		Reason: "two\nlines", ExpiresAt: new(now.Add(time.Second)), TLS: &endpoint.TLS{Issuer: "own", IssuerKind: "Issuer"},
+		Annotations: map[string]string{"a": "x=y", "b": "one\ntwo", "c": " padded ", "d": "", "e": `"quoted"`, "f": "`raw`"},
+		Routes:      []endpoint.Route{{GRPC: &endpoint.GRPCMatch{}, Backends: []endpoint.Backend{{Service: "a", Port: endpoint.PortNumber(1), Weight: new(int32(0))}}}},
+	}
+	got, findings := throughForm(want, class("gateway", "gateway", 0))
+	if diff := cmp.Diff(want, got); diff != "" || findings != nil {
+		t.Errorf("findings %v, (-want +got):\n%s", findings, diff)
+	}
+}
+
+func TestUnreadableTextIsAFindingOnItsInput(t *testing.T) {
+	t.Parallel()
+	for input, text := range map[string]string{
+		"ports[0].port": "eighty", "ports[0].nodePort": "99999999999", "dns.ttl": "1.5", "selector": "app", "annotations": "a=1\na=2", "expiresAt": "soon",
+	} {
+		_, findings := draft.Read(url.Values{"intent": {"port"}, "ports[0].service": {"web:80"}, input: {text}}).Spec(draft.Class{}, now)
+		if len(findings) != 1 || draft.InputOf(findings[0]) != input {
+			t.Errorf("%s = %q gives %v, want one finding there", input, text, findings)
+		}
+	}
+}
+
+func TestDeadline(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]time.Duration{
+		" 7d ": 7 * 24 * time.Hour, "90m": 90 * time.Minute, "2030-01-02": 24 * time.Hour, "2030-01-01 06:00": 6 * time.Hour, "2030-01-01T03:00:00+01:00": 2 * time.Hour,
+	} {
+		if got, findings := draft.Deadline("at", text, now); findings != nil || got.Sub(now) != want {
+			t.Errorf("%q gives %v and %v, want %v from now", text, got, findings, want)
+		}
+	}
+	for _, text := range []string{"", "0d", "-1h", "31/01/2030", "9999-12-31T23:59:59-23:00"} {
+		if _, findings := draft.Deadline("at", text, now); !findings.HasErrors() {
+			t.Errorf("%q was accepted", text)
+		}
+	}
+}
+
+func TestFindingsLandBesideAnInput(t *testing.T) {
+	t.Parallel()
+	for field, want := range map[string]string{
+		"hosts[2]": "hosts", "routes[1].port": "routes[1].service", "routes[1]": "routes[1].service", "routes[0].backends[1].weight": "routes[0].backends",
+		"routes[0].redirect.port": "routes[0].redirect.port", "ports[0].port": "ports[0].port", "ports[0].servicePort": "ports[0].service",
+		"annotations.example.com/a": "annotations", "options.tags": "options.tags", "tls": "tls.secret",
+	} {
+		if got := draft.InputOf(endpoint.Finding{Field: field}); got != want {
+			t.Errorf("%s lands beside %s, want %s", field, got, want)
+		}
+	}
+}
+
+func TestRecommend(t *testing.T) {
+	t.Parallel()
+	both := []endpoint.Exposure{endpoint.Public, endpoint.Internal}
+	classes := draft.Classes{
+		class("nginx", "ingress-nginx", 0, both...), class("alb", "aws-alb", 20, both...), class("shared", "ingress", 0, endpoint.Public),
+		class("nodeport", "nodeport", 0, both...), class("dear", "aws-nlb", 30, both...), class("cheap", "aws-nlb", 20, both...),
+	}
+	for _, c := range []struct {
+		classes   draft.Classes
+		intent    draft.Intent
+		exposure  endpoint.Exposure
+		want, why string
+	}{
+		{classes, draft.Web, endpoint.Public, "shared", "already runs"},
+		{classes, draft.Web, endpoint.Internal, "alb", "of its own"},
+		{classes, draft.Raw, "", "cheap", "lowest base price"},
+		{classes[3:4], draft.Raw, endpoint.Public, "nodeport", "only class"},
+		{classes[3:], draft.Web, endpoint.Public, "", "No class"},
+	} {
+		if got, why := c.classes.Recommend(c.intent, c.exposure); got != c.want || !strings.Contains(why, c.why) {
+			t.Errorf("%s %s: %q because %q, want %q because of %q", c.exposure, c.intent, got, why, c.want, c.why)
+		}
+	}
+}
+
+func TestAPickedClassStaysAndARecommendedOneFollows(t *testing.T) {
+	t.Parallel()
+	classes := draft.Classes{class("outside", "traefik", 0, endpoint.Public), class("inside", "gateway", 0, endpoint.Internal)}
+	for _, c := range []struct {
+		recommended string
+		revise      bool
+		want        string
+	}{{"outside", true, "inside"}, {"", true, "outside"}, {"outside", false, "outside"}} {
+		d := draft.Draft{Intent: draft.Web, Exposure: "internal", Class: "outside", Recommended: c.recommended}
+		if d.SettleClass(classes, c.revise); d.Class != c.want {
+			t.Errorf("%+v: class %s", c, d.Class)
+		}
+	}
+}
+
+func TestSuggestedNames(t *testing.T) {
+	t.Parallel()
+	for hosts, want := range map[string]string{
+		"https://WWW.Shop.localhost/ , b.example.com": "www-shop", "*.example.com": "any-example", "3d.example.com": "d-example", "not_a_host": "", "": "web-alb",
+	} {
+		d := draft.Draft{Intent: draft.Web, Hosts: hosts, Class: "alb", Routes: []draft.Route{{Target: "web:80"}}}
+		if got := d.Suggested(nil).Name; got != want {
+			t.Errorf("%q suggests %q, want %q", hosts, got, want)
+		}
+	}
+}
