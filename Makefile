@@ -8,7 +8,7 @@ TEST_FLAGS ?= -p 2 -timeout 30m
 # each runs a command in every module.
 each = set -e; for module in $(MODULES); do (cd $$module && $(1)); done
 
-.PHONY: help build test test-deps vet lint generate check-generated
+.PHONY: help build test chaos test-deps vet lint generate check-generated
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
@@ -18,6 +18,9 @@ build: ## Build bin/portal
 
 test: test-deps ## Install what the tests need, and run them
 	$(call each,go test $(TEST_FLAGS) ./...)
+
+chaos: ## Kill three replicas 200 times over 1,000 requests, and report what was lost
+	go test ./test/chaos -run '^TestKilledAtRandomUnderLoad$$' -count 1 -v -timeout 20m -kills 200 -requests 1000 -seed $(or $(SEED),1)
 
 test-deps: ## Install the programs that the tests run
 	@scripts/install-system-programs.sh

@@ -32,6 +32,7 @@ type Client struct {
 	namespaces []string
 	region     string
 	conn       atomic.Pointer[connection]
+	hung       atomic.Bool
 	closed     chan struct{}
 	// routes starts, on first use, the informers behind Surroundings.
 	routes func() []*Informer[[]endpoint.ServedRoute]
@@ -57,11 +58,12 @@ func (c *Client) scopes(kind Kind) []string {
 	return c.namespaces
 }
 
-// Ping asks the server for something that needs valid credentials and no rights. After a timeout it drops the
-// connections, because watches on one that died silently would otherwise wait for minutes.
+// Ping asks the server for something that needs valid credentials and no rights. It drops the connections
+// after a timeout and again when the server is back, because calls that went into a hang may never come out.
 func (c *Client) Ping(ctx context.Context) error {
 	_, err := read[metav1.APIVersions](ctx, c, "/api")
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+	timedOut := err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded)
+	if wasHung := c.hung.Swap(timedOut); timedOut || wasHung {
 		c.conn.Load().dialer.CloseAll()
 	}
 	return err

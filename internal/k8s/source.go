@@ -7,12 +7,18 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/go-logr/logr"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
+)
+
+const (
+	openTimeout = 15 * time.Second
+	listTimeout = 3 * time.Minute
 )
 
 // item carries a reduced object through the reflector.
@@ -74,6 +80,8 @@ func (s *source[W, T, P]) Watch(options metav1.ListOptions) (watch.Interface, er
 // ListWithContext reads the current state, whatever version the reflector would accept: a cached list cannot be
 // paged, and may be older than what the previous owner of the cluster wrote.
 func (s *source[W, T, P]) ListWithContext(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
+	ctx, cancel := context.WithTimeout(ctx, listTimeout)
+	defer cancel()
 	list := &itemList[T]{}
 	var err error
 	list.ResourceVersion, err = scan(ctx, s.client, s.query, func(wire *W) bool {
@@ -89,20 +97,26 @@ func (s *source[W, T, P]) ListWithContext(ctx context.Context, _ metav1.ListOpti
 func (s *source[W, T, P]) WatchWithContext(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 	req := s.query.request(s.client.conn.Load().rest).
 		Param("watch", "true").Param("allowWatchBookmarks", "true").Param("resourceVersion", options.ResourceVersion)
-	if options.TimeoutSeconds != nil {
-		req.Param("timeoutSeconds", strconv.FormatInt(*options.TimeoutSeconds, 10))
-	}
+	req.Param("timeoutSeconds", strconv.FormatInt(*options.TimeoutSeconds, 10))
+	// The server should open the watch promptly and end it on time. One that does neither must not be waited for.
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(*options.TimeoutSeconds)*time.Second+openTimeout)
+	opening := time.AfterFunc(openTimeout, cancel)
 	body, err := req.Stream(ctx)
+	if !opening.Stop() && err != nil {
+		err = context.DeadlineExceeded
+	}
 	if err != nil {
+		cancel()
 		return nil, err
 	}
-	return watch.NewStreamWatcherWithLogger(logr.Discard(), &decoder[W, T, P]{s, body, json.NewDecoder(body)},
+	return watch.NewStreamWatcherWithLogger(logr.Discard(), &decoder[W, T, P]{s, body, cancel, json.NewDecoder(body)},
 		apierrors.NewClientErrorReporter(http.StatusInternalServerError, http.MethodGet, "ClientWatchDecoding")), nil
 }
 
 type decoder[W, T any, P object[W]] struct {
 	source *source[W, T, P]
 	body   io.Closer
+	cancel context.CancelFunc
 	json   *json.Decoder
 }
 
@@ -127,4 +141,7 @@ func (d *decoder[W, T, P]) Decode() (watch.EventType, runtime.Object, error) {
 }
 
 // Close implements watch.Decoder.
-func (d *decoder[W, T, P]) Close() { _ = d.body.Close() } // Closing only ends a read; there is nothing to lose.
+func (d *decoder[W, T, P]) Close() {
+	d.cancel()
+	_ = d.body.Close() // Closing only ends a read; there is nothing to lose.
+}

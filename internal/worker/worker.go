@@ -5,6 +5,7 @@ package worker
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"log/slog"
 	"os"
 	"sync"
@@ -43,7 +44,8 @@ type Worker struct {
 // New makes a worker and registers its metrics.
 func New(deps Deps) *Worker {
 	host, _ := os.Hostname() // It only helps an operator to find the replica; the random part makes it unique.
-	return &Worker{Deps: deps, identity: host + "-" + rand.Text()[:8], metrics: newMetrics(deps.Metrics), candidates: map[string]*candidate{}}
+	identity := fmt.Sprintf("%s/%d/%s", host, os.Getpid(), rand.Text()[:8])
+	return &Worker{Deps: deps, identity: identity, metrics: newMetrics(deps.Metrics), candidates: map[string]*candidate{}}
 }
 
 // Run works until ctx ends, then hands its clusters over and returns.

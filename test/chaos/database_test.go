@@ -1,0 +1,175 @@
+package chaos
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/sandbox/fault"
+	"github.com/portico-portal/portico/internal/sandbox/process"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+func TestPostgresRestartsBetweenAWriteAndItsRecord(t *testing.T) {
+	w := newWorld(t)
+	server := sandboxtest.OwnPostgres(t)
+	w.database = server.URL("postgres")
+	w.configure(shortLease)
+	w.start(2)
+	load := w.prepare()
+	w.approve(load)
+	w.verify()
+
+	restarted := w.atNextWrite(func(deliver func() int) {
+		deliver()
+		if err := server.Restart(t.Context()); err != nil {
+			t.Error(err)
+		}
+	})
+	w.revise(load.changed)
+	<-restarted
+	w.remove(load.created)
+	w.verify()
+}
+
+func TestNotificationsAreLostAndConnectionsDieSilently(t *testing.T) {
+	w := newWorld(t)
+	proxy := fault.StartPostgres(t, w.database)
+	w.configure(func(c *config.Config) { c.Database.URL = config.Secret(proxy.URL) })
+	w.start(1)
+	load := w.prepare()
+
+	proxy.DropNotifications.Store(true)
+	w.approve(load)
+	if w.verify(); proxy.Dropped.Load() == 0 {
+		t.Error("no notification was dropped")
+	}
+
+	proxy.DropNotifications.Store(false)
+	proxy.Silence()
+	w.revise(load.changed)
+	w.verify()
+
+	// Only a connection that listens again can have notifications to lose.
+	dropped := proxy.Dropped.Load()
+	proxy.DropNotifications.Store(true)
+	sandboxtest.Eventually(t, func() error {
+		if _, err := query(w, pgx.RowTo[string], "SELECT pg_notify('portico', 'cluster local')::text"); err != nil || proxy.Dropped.Load() > dropped {
+			return err
+		}
+		return errors.New("nothing listens")
+	})
+}
+
+func TestARestoredDatabaseUndoesNothing(t *testing.T) {
+	w := newWorld(t)
+	w.start(1)
+	same, changed := w.launch(), w.launch()
+	dump := filepath.Join(t.TempDir(), "dump")
+	w.run("pg_dump", "--format=custom", "--file="+dump, w.database)
+	w.revise(w.revise(changed))
+	unknown := w.launch()
+	w.verify()
+	w.replicas[0].Stop()
+	before, err := w.witness.present(t.Context())
+	w.check(err)
+	writes := w.api.Writes()
+
+	w.database = w.newDatabase()
+	w.run("pg_restore", "--dbname="+w.database, dump)
+	w.start(1)
+	w.awaitRows("SELECT stray ->> 'name' FROM clusters, jsonb_array_elements(strays) stray", unknown.name)
+	w.await(changed, func(e endpoint.Endpoint) bool {
+		return e.Diagnosis != nil && strings.Contains(e.Diagnosis.Evidence, "revision 3, which is newer than the database's revision 1")
+	})
+	w.awaitPhase(same, endpoint.Ready)
+	after, err := w.witness.present(t.Context())
+	if w.check(err); !maps.Equal(before, after) || w.api.Writes() != writes {
+		t.Errorf("%d writes turned %v into %v", w.api.Writes()-writes, before, after)
+	}
+
+	// A request that is approved after the report is somebody's decision, and a restart does not forget that.
+	w.replicas[0].Stop()
+	w.start(1)
+	w.revise(changed)
+	w.awaitPhase(changed, endpoint.Ready)
+	after, err = w.witness.present(t.Context())
+	if w.check(err); after[changed.name].path != changed.asked || after[unknown.name] != before[unknown.name] {
+		t.Errorf("after a new approval the cluster holds %v", after)
+	}
+}
+
+func (w *world) run(program string, args ...string) {
+	w.t.Helper()
+	if out, err := exec.CommandContext(w.t.Context(), sandboxtest.Program(w.t, program), args...).CombinedOutput(); err != nil {
+		w.t.Fatalf("%s: %v\n%s", program, err, out)
+	}
+}
+
+func TestPgBouncerInTransactionMode(t *testing.T) {
+	w := newWorld(t)
+	pooled := w.startPgBouncer()
+	w.configure(func(c *config.Config) {
+		c.Database.URL, c.Database.ListenURL = config.Secret(pooled), config.Secret(w.database)
+	})
+	w.start(2)
+	w.approve(w.prepare())
+	w.verify()
+	owner := w.owner(nil)
+	owner.Stop()
+	w.launch()
+	w.verify()
+}
+
+// startPgBouncer has fewer server connections than the replicas have clients, so that sessions change hands.
+func (w *world) startPgBouncer() string {
+	w.t.Helper()
+	u, err := url.Parse(w.database)
+	w.check(err)
+	port, err := process.FreePort(w.t.Context())
+	w.check(err)
+	password, _ := u.User.Password()
+	// It is handed over as an open file, because PgBouncer drops root and could not reach the test's folder.
+	dir := w.t.TempDir()
+	path := filepath.Join(dir, "pgbouncer.ini")
+	w.check(os.WriteFile(path, fmt.Appendf(nil, `[databases]
+* = host=%s port=%s user=%s password=%s
+[pgbouncer]
+listen_addr = %[1]s
+listen_port = %[5]d
+unix_socket_dir =
+auth_type = any
+pool_mode = transaction
+default_pool_size = 3
+`, u.Hostname(), u.Port(), u.User.Username(), password, port), 0o644))
+	settings, err := os.Open(path)
+	w.check(err)
+	defer settings.Close()
+
+	u.Host = process.Address(port)
+	bouncer, err := process.Start(w.t.Context(), process.Spec{
+		Name: "pgbouncer", Dir: dir, Path: sandboxtest.Program(w.t, "pgbouncer"), Args: []string{"/dev/fd/3"},
+		Files: []*os.File{settings}, User: process.Unprivileged(),
+		Ready: func(ctx context.Context) error {
+			conn, err := pgx.Connect(ctx, u.String())
+			if err != nil {
+				return err
+			}
+			return conn.Close(ctx)
+		},
+	})
+	w.check(err)
+	w.t.Cleanup(bouncer.Kill)
+	return u.String()
+}

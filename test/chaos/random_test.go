@@ -1,0 +1,101 @@
+package chaos
+
+import (
+	"context"
+	"flag"
+	"math/rand/v2"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
+
+	"github.com/portico-portal/portico/internal/sandbox"
+)
+
+var (
+	wantKills    = flag.Int("kills", 12, "how often the random test kills a replica, at least")
+	wantRequests = flag.Int("requests", 60, "how many requests the random test makes, at least")
+	seed         = flag.Uint64("seed", 1, "the seed of the random test's choices")
+)
+
+// killPace is the mean time from one kill to the next.
+const killPace = 1200 * time.Millisecond
+
+// TestKilledAtRandomUnderLoad is what `make chaos` runs, with larger numbers.
+func TestKilledAtRandomUnderLoad(t *testing.T) {
+	w := newWorld(t)
+	w.configure(shortLease)
+	w.start(3)
+
+	var requests atomic.Int64
+	var over atomic.Bool
+	// The requests are spread over the kills, with some to spare.
+	pace := rate.NewLimiter(rate.Every(killPace*time.Duration(*wantKills)/time.Duration(*wantRequests*3/2)), 1)
+	users, ctx := errgroup.WithContext(t.Context())
+	for user := range uint64(4) {
+		users.Go(func() error {
+			choice := rand.New(rand.NewPCG(*seed, user+1))
+			for s := (&site{}); !over.Load(); requests.Add(1) {
+				if err := pace.Wait(ctx); err != nil {
+					return err
+				}
+				if !s.live() || choice.IntN(8) == 0 {
+					s = &site{}
+				}
+				if err := w.act(s, choice); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+
+	kills, ofOwner, err := w.killUntil(ctx, func(kills int) bool { return kills >= *wantKills && requests.Load() >= int64(*wantRequests) })
+	over.Store(true)
+	w.check(users.Wait())
+	w.check(err)
+	t.Logf("%d kills among 3 replicas, %d of them of the cluster's owner; seed %d", kills, ofOwner, *seed)
+	w.verify()
+}
+
+// act makes one request and has it decided. It does not wait for the worker, so revisions overtake each other.
+func (w *world) act(s *site, choice *rand.Rand) error {
+	ask := w.ask
+	if s.live() && choice.IntN(4) == 0 {
+		ask = w.askDeletion
+	}
+	if err := ask(s); err != nil {
+		return err
+	}
+	verb := "approve"
+	if choice.IntN(5) == 0 {
+		verb = []string{"reject", "withdraw"}[choice.IntN(2)]
+	}
+	return w.decide(s, verb)
+}
+
+func (w *world) killUntil(ctx context.Context, enough func(kills int) bool) (kills, ofOwner int, err error) {
+	choice := rand.New(rand.NewPCG(*seed, 0))
+	for next := time.Now(); !enough(kills) && ctx.Err() == nil; kills++ {
+		next = next.Add(time.Duration(choice.Int64N(int64(2 * killPace))))
+		time.Sleep(time.Until(next))
+		victim := w.replicas[choice.IntN(len(w.replicas))]
+		holders, err := query(w, pgx.RowTo[string], holderQuery)
+		if err != nil {
+			return kills, ofOwner, err
+		}
+		owner := slices.IndexFunc(w.replicas, func(r *sandbox.Replica) bool { return holds(r, holders[0]) })
+		if owner >= 0 && (kills%4 == 0 || victim == w.replicas[owner]) { // Chance alone might spare it in a short run.
+			victim = w.replicas[owner]
+			ofOwner++
+		}
+		if err := w.crash(victim); err != nil {
+			return kills, ofOwner, err
+		}
+	}
+	return kills, ofOwner, nil
+}

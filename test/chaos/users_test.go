@@ -1,0 +1,202 @@
+package chaos
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io"
+	random "math/rand/v2"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/sandbox/portaltest"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+// ledger is what the users were told, which is what the portal is held to.
+type ledger struct {
+	sync.Mutex
+	sites []*site
+	// requests holds the acknowledged state of each acknowledged request.
+	requests map[string]endpoint.RequestState
+}
+
+func (l *ledger) note(id string, state endpoint.RequestState) {
+	l.Lock()
+	defer l.Unlock()
+	if l.requests == nil {
+		l.requests = map[string]endpoint.RequestState{}
+	}
+	l.requests[id] = state
+}
+
+// site is one endpoint, as its team knows it. One goroutine at a time works on it.
+type site struct {
+	id, name string
+	// paths holds each approved revision's path. That of a deletion is empty.
+	paths []string
+	// open is the request that awaits a decision, and asked its path.
+	open, asked string
+	// mayReappear allows for a create that arrives late, which nothing can fence.
+	mayReappear bool
+}
+
+func (s *site) live() bool { return len(s.paths) > 0 && s.paths[len(s.paths)-1] != "" }
+
+// send repeats a call, on any replica and with one idempotency key, until it has an answer.
+func send[T any](w *world, user, method, path string, body any) (reply T, err error) {
+	data, err := json.Marshal(body)
+	if body == nil || err != nil {
+		data = nil
+	}
+	key := rand.Text()
+	for deadline := time.Now().Add(sandboxtest.Patience); time.Now().Before(deadline) && w.t.Context().Err() == nil; time.Sleep(50 * time.Millisecond) {
+		var status int
+		var answer []byte
+		switch status, answer, err = w.try(user, method, path, key, data); {
+		case err != nil:
+		case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests:
+			err = fmt.Errorf("%d %s", status, answer)
+		case status >= http.StatusMultipleChoices:
+			return reply, fmt.Errorf("%s %s: %d %s", method, path, status, answer)
+		default:
+			return reply, json.Unmarshal(answer, &reply)
+		}
+	}
+	return reply, fmt.Errorf("%s %s got no answer: %w", method, path, err)
+}
+
+func (w *world) try(user, method, path, key string, body []byte) (int, []byte, error) {
+	w.mu.Lock()
+	replica := w.front[random.N(len(w.front))]
+	w.mu.Unlock()
+	ctx, cancel := context.WithTimeout(w.t.Context(), 6*time.Second)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, method, replica.URL+"/api/v1"+path, bytes.NewReader(body))
+	if err != nil {
+		return 0, nil, err
+	}
+	request.Header = http.Header{"Authorization": {"Bearer " + w.tokens[user]}, "Content-Type": {"application/json"}, "Idempotency-Key": {key}}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer response.Body.Close()
+	answer, err := io.ReadAll(response.Body)
+	return response.StatusCode, answer, err
+}
+
+func (w *world) spec(name, path string) endpoint.Spec {
+	spec := portaltest.Spec("traefik")
+	spec.Name, spec.Namespace, spec.Hosts, spec.Routes[0].Path = name, w.namespace, []string{name + ".shop.localhost"}, path
+	return spec
+}
+
+// ask requests a site's creation, or a new path for it.
+func (w *world) ask(s *site) error {
+	path := "/" + sandboxtest.Name("path")
+	if s.id != "" {
+		return w.open(s, path, http.MethodPut, "/endpoints/"+s.id, w.spec(s.name, path))
+	}
+	s.name = sandboxtest.Name("site")
+	w.ledger.Lock()
+	w.ledger.sites = append(w.ledger.sites, s)
+	w.ledger.Unlock()
+	return w.open(s, path, http.MethodPost, "/endpoints", w.spec(s.name, path))
+}
+
+func (w *world) askDeletion(s *site) error {
+	return w.open(s, "", http.MethodDelete, "/endpoints/"+s.id, nil)
+}
+
+func (w *world) open(s *site, asked, method, path string, body any) error {
+	e, err := send[endpoint.Endpoint](w, portaltest.ShopDev, method, path, body)
+	if err != nil {
+		return err
+	}
+	if e.PendingRequest == nil {
+		return fmt.Errorf("%s %s opened no request", method, path)
+	}
+	s.id, s.open, s.asked = e.ID, e.PendingRequest.ID, asked
+	w.ledger.note(s.open, endpoint.RequestPending)
+	return nil
+}
+
+// decide closes a site's open request with approve, reject or withdraw.
+func (w *world) decide(s *site, verb string) error {
+	user := portaltest.Platform1
+	if verb == "withdraw" {
+		user = portaltest.ShopDev
+	}
+	r, err := send[endpoint.Request](w, user, http.MethodPost, "/requests/"+s.open+"/"+verb, map[string]string{"comment": "In a test"})
+	if err != nil {
+		return err
+	}
+	w.ledger.note(s.open, r.State)
+	if s.open = ""; r.State == endpoint.RequestApproved {
+		s.paths = append(s.paths, s.asked)
+	}
+	return nil
+}
+
+// revise has the site created or changed, and remove has it deleted. Neither waits for the worker.
+func (w *world) revise(s *site) *site {
+	w.t.Helper()
+	w.check(w.ask(s))
+	w.check(w.decide(s, "approve"))
+	return s
+}
+
+func (w *world) remove(s *site) {
+	w.t.Helper()
+	w.check(w.askDeletion(s))
+	w.check(w.decide(s, "approve"))
+}
+
+// launch makes a site and waits until it is ready.
+func (w *world) launch() *site {
+	w.t.Helper()
+	s := w.revise(&site{})
+	w.awaitPhase(s, endpoint.Ready)
+	return s
+}
+
+func (w *world) await(s *site, condition func(endpoint.Endpoint) bool) (e endpoint.Endpoint) {
+	w.t.Helper()
+	sandboxtest.Eventually(w.t, func() (err error) {
+		if e, err = send[endpoint.Endpoint](w, portaltest.ShopDev, http.MethodGet, "/endpoints/"+s.id, nil); err != nil || condition(e) {
+			return err
+		}
+		return fmt.Errorf("%s is %s, stale since %v: %+v", s.name, e.Phase, e.StaleSince, e.Checks)
+	})
+	return e
+}
+
+func (w *world) awaitPhase(s *site, phase endpoint.Phase) endpoint.Endpoint {
+	w.t.Helper()
+	return w.await(s, func(e endpoint.Endpoint) bool { return e.Phase == phase })
+}
+
+// workload is a create, a change and a deletion that wait for approval, and one more request that never gets it.
+type workload struct{ created, changed, deleted *site }
+
+func (w *world) prepare() workload {
+	w.t.Helper()
+	load := workload{&site{}, w.launch(), w.launch()}
+	for _, s := range []*site{load.created, load.changed, {}} {
+		w.check(w.ask(s))
+	}
+	w.check(w.askDeletion(load.deleted))
+	return load
+}
+
+func (w *world) approve(load workload) {
+	w.t.Helper()
+	for _, s := range []*site{load.created, load.changed, load.deleted} {
+		w.check(w.decide(s, "approve"))
+	}
+}

@@ -1,0 +1,190 @@
+// Package chaos breaks real portal processes and what they depend on. After each fault it checks the same things:
+// no acknowledged request is lost, nothing unapproved is applied, no object is duplicated or orphaned, and every
+// status converges.
+package chaos
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/sandbox"
+	"github.com/portico-portal/portico/internal/sandbox/fault"
+	"github.com/portico-portal/portico/internal/sandbox/idp"
+	"github.com/portico-portal/portico/internal/sandbox/kube"
+	"github.com/portico-portal/portico/internal/sandbox/portaltest"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+	"github.com/portico-portal/portico/internal/sandbox/traefik"
+)
+
+func TestMain(m *testing.M) { sandboxtest.Main(m) }
+
+var shared = sandboxtest.Shared(func(ctx context.Context, dir string) (*sandbox.Sandbox, func(), error) {
+	box, err := sandbox.Start(ctx, sandbox.Options{Dir: dir, Volatile: true, NoControllers: true, Clusters: []string{sandbox.Local}})
+	return box, func() { box.Stop() }, err
+})
+
+const backend = `
+apiVersion: v1
+kind: Service
+metadata: {name: web}
+spec: {selector: {app: web}, ports: [{port: 80}]}
+---
+apiVersion: discovery.k8s.io/v1
+kind: EndpointSlice
+metadata: {name: web, labels: {kubernetes.io/service-name: web}}
+addressType: IPv4
+endpoints: [{addresses: [10.0.0.1]}]`
+
+// world is one installation, with a database and a namespace of its own. Its replicas reach the cluster through a
+// fault proxy. A test may change the fields before it starts them.
+type world struct {
+	t         *testing.T
+	box       *sandbox.Sandbox
+	cluster   *kube.Cluster
+	namespace string
+	api       *fault.API
+	// database is the direct URL, whatever the replicas are given.
+	database string
+	edits    []func(*config.Config)
+
+	replicas []*sandbox.Replica
+	tokens   map[string]string
+	witness  *witness
+	ledger   ledger
+
+	mu sync.Mutex
+	// front holds the replicas that the users' load balancer knows.
+	front []*sandbox.Replica
+}
+
+func newWorld(t *testing.T) *world {
+	t.Helper()
+	t.Parallel()
+	return newWorldOn(t, shared(t).Clusters[sandbox.Local])
+}
+
+func newWorldOn(t *testing.T, cluster *kube.Cluster) *world {
+	t.Helper()
+	w := &world{t: t, box: shared(t), cluster: cluster, api: fault.StartAPI(t, cluster.Portal), tokens: map[string]string{}}
+	w.namespace = sandboxtest.Namespace(t, cluster, traefik.IngressClass, backend)
+	w.database = w.newDatabase()
+	w.witness = startWitness(t, cluster, w.namespace)
+	return w
+}
+
+func (w *world) check(err error) {
+	w.t.Helper()
+	sandboxtest.Check(w.t, err)
+}
+
+func (w *world) newDatabase() string {
+	w.t.Helper()
+	url, err := w.box.Postgres.Database(w.t.Context(), sandboxtest.Name("chaos"))
+	w.check(err)
+	return url
+}
+
+func (w *world) configure(edit func(*config.Config)) { w.edits = append(w.edits, edit) }
+
+// shortLease is for tests that kill often and do not measure the takeover.
+func shortLease(c *config.Config) { c.Worker.Lease = config.Duration(2 * time.Second) }
+
+// start starts replicas, and returns once one of them watches the cluster.
+func (w *world) start(replicas int) {
+	w.t.Helper()
+	own := func(c *config.Config) {
+		c.Database.URL, c.Database.MaxConnections = config.Secret(w.database), 8
+		c.Teams[0].Namespaces, c.Clusters[0].Kubeconfig = []string{w.namespace}, w.api.Kubeconfig
+	}
+	w.replicas = nil
+	for range replicas {
+		replica, err := w.box.Serve(w.t.Context(), sandbox.ReplicaOptions{
+			Binary: portaltest.Binary(w.t), Name: sandboxtest.Name("portal"),
+			Prepare: func(path string) error {
+				return portaltest.EditConfig(path, slices.Insert(slices.Clone(w.edits), 0, own)...)
+			},
+		})
+		w.check(err)
+		w.t.Cleanup(func() {
+			if replica.Kill(); w.t.Failed() {
+				w.t.Log(replica.Tail())
+			}
+		})
+		w.replicas = append(w.replicas, replica)
+	}
+	w.route(w.replicas...)
+	for _, user := range []string{portaltest.ShopDev, portaltest.Platform1} {
+		if w.tokens[user] == "" {
+			token, err := idp.Token(w.t.Context(), w.replicas[0].URL, user)
+			w.check(err)
+			w.tokens[user] = token
+		}
+	}
+	w.owner(nil)
+}
+
+func (w *world) route(to ...*sandbox.Replica) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.front = to
+}
+
+// crash kills a replica with SIGKILL and starts it again.
+func (w *world) crash(replica *sandbox.Replica) error {
+	replica.Kill()
+	return replica.Restart(w.t.Context())
+}
+
+// holds reports whether a lease's holder is this process.
+func holds(replica *sandbox.Replica, holder string) bool {
+	return strings.Contains(holder, fmt.Sprintf("/%d/", replica.PID()))
+}
+
+const holderQuery = "SELECT holder FROM clusters WHERE name = 'local'"
+
+// owner waits until a replica other than the given one holds the cluster's lease.
+func (w *world) owner(not *sandbox.Replica) (owner *sandbox.Replica) {
+	w.t.Helper()
+	sandboxtest.Eventually(w.t, func() error {
+		holders, err := query(w, pgx.RowTo[string], holderQuery)
+		for _, owner = range w.replicas {
+			if owner != not && len(holders) == 1 && holds(owner, holders[0]) {
+				return nil
+			}
+		}
+		return fmt.Errorf("the lease is held by %q (%w)", holders, err)
+	})
+	return owner
+}
+
+func query[T any](w *world, row pgx.RowToFunc[T], sql string) ([]T, error) {
+	conn, err := pgx.Connect(w.t.Context(), w.database)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = conn.Close(w.t.Context()) }()
+	rows, err := conn.Query(w.t.Context(), sql)
+	if err != nil {
+		return nil, err
+	}
+	return pgx.CollectRows(rows, row)
+}
+
+// awaitRows waits until a query of one text column gives exactly these rows.
+func (w *world) awaitRows(sql string, want ...string) {
+	w.t.Helper()
+	sandboxtest.Eventually(w.t, func() error {
+		if got, err := query(w, pgx.RowTo[string], sql); err != nil || !slices.Equal(got, want) {
+			return fmt.Errorf("%s gives %q, want %q (%w)", sql, got, want, err)
+		}
+		return nil
+	})
+}
