@@ -1,0 +1,211 @@
+package e2e_test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/portico-portal/portico/internal/client"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/sandbox"
+	"github.com/portico-portal/portico/internal/sandbox/kube"
+	"github.com/portico-portal/portico/internal/sandbox/portaltest"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+const (
+	entryPointsKey = "traefik.ingress.kubernetes.io/router.entrypoints"
+
+	ownIngress = `
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: %[1]s
+  namespace: %[2]s
+  labels: {app.kubernetes.io/managed-by: Helm}
+  annotations: {` + entryPointsKey + `: web}
+spec:
+  ingressClassName: traefik
+  rules:
+    - host: %[1]s.%[2]s.localhost
+      http:
+        paths: [{path: /, pathType: Prefix, backend: {service: {name: web, port: {number: 80}}}}]`
+
+	ownService = `
+apiVersion: v1
+kind: Service
+metadata: {name: %s, namespace: shop}
+spec:
+  type: LoadBalancer
+  externalTrafficPolicy: Local
+  selector: {app: queue}
+  ports: [{port: 5672, targetPort: 5673}]`
+)
+
+// running is an object that a team made before it had the portal.
+type running struct {
+	*unstructured.Unstructured
+	cluster *kube.Client
+}
+
+// createOwn creates an object as Helm does: not by server-side apply, so its fields have another kind of owner.
+func createOwn(t *testing.T, p *portaltest.Portal, format string, args ...any) running {
+	t.Helper()
+	objects, err := kube.Decode(fmt.Sprintf(format, args...))
+	sandboxtest.Check(t, err)
+	cluster, object := p.Cluster(t, sandbox.Local), objects[0]
+	resource, err := cluster.Resource(t.Context(), object.GetAPIVersion(), object.GetKind())
+	sandboxtest.Check(t, err)
+	object, err = resource.Namespace(object.GetNamespace()).Create(t.Context(), object, metav1.CreateOptions{FieldManager: "helm"})
+	sandboxtest.Check(t, err)
+	return running{object, cluster}
+}
+
+// now returns the object as it is, which must be the same incarnation.
+func (r running) now(t *testing.T) *unstructured.Unstructured {
+	t.Helper()
+	object, err := r.cluster.Get(t.Context(), r.GetAPIVersion(), r.GetKind(), r.GetNamespace(), r.GetName())
+	sandboxtest.Check(t, err)
+	if object.GetUID() != r.GetUID() {
+		t.Fatalf("the %s was replaced: its UID went from %s to %s", r.GetKind(), r.GetUID(), object.GetUID())
+	}
+	return object
+}
+
+// requestAdoption reads the object into a spec and requests that, as shop-dev.
+func (r running) requestAdoption(t *testing.T, p *portaltest.Portal) (endpoint.Endpoint, endpoint.Findings) {
+	t.Helper()
+	api := p.As(t, portaltest.ShopDev).API
+	spec, findings, err := api.AdoptionSpec(t.Context(), client.Object{Cluster: sandbox.Local, Team: "shop", Namespace: "shop", Kind: r.GetKind(), Name: r.GetName()})
+	sandboxtest.Check(t, err)
+	spec.Exposure, spec.Reason = endpoint.Public, "Moving in"
+	e, err := api.Adopt(t.Context(), spec, false)
+	sandboxtest.Check(t, err)
+	return e, findings
+}
+
+// keepVisiting sends requests without a break. The function that it returns stops that, and fails the test if any failed.
+func keepVisiting(t *testing.T, p *portaltest.Portal, host string) (stop func()) {
+	t.Helper()
+	ctx, cancel := context.WithCancel(t.Context())
+	var visitor sync.WaitGroup
+	var failures []string
+	sent := 0
+	visitor.Go(func() {
+		for tick := time.Tick(2 * time.Millisecond); ctx.Err() == nil; <-tick {
+			reply, err := p.Visit(ctx, host, "/")
+			if sent++; ctx.Err() == nil && (err != nil || reply.Status != http.StatusOK || !bytes.Contains(reply.Body, []byte("shop/web"))) {
+				failures = append(failures, fmt.Sprint(reply.Status, " ", err))
+			}
+		}
+	})
+	return func() {
+		t.Helper()
+		cancel()
+		visitor.Wait()
+		if t.Logf("%d of %d requests failed", len(failures), sent); len(failures) > 0 || sent < 2 {
+			t.Errorf("want requests, and none to fail: %v", failures[:min(len(failures), 5)])
+		}
+	}
+}
+
+func TestAnIngressIsAdoptedEditedAndReleasedWithoutAFailedRequest(t *testing.T) {
+	t.Parallel()
+	p, name := portaltest.Shared(t), sandboxtest.Name("inherited")
+	dev, platform, host := p.As(t, portaltest.ShopDev), p.As(t, portaltest.Platform1), name+".shop.localhost"
+	ingress := createOwn(t, p, ownIngress, name, "shop")
+	p.AwaitTraffic(t, host, "/", "shop/web")
+	defer keepVisiting(t, p, host)()
+
+	e, findings := ingress.requestAdoption(t, p)
+	if !findings.Has("also-managed") || e.Phase != endpoint.PendingApproval || ingress.now(t).GetLabels()[endpoint.LabelEndpointID] != "" {
+		t.Fatalf("want a warning about Helm, and no change before the approval: phase %s, findings %v", e.Phase, findings)
+	}
+	platform.Approve(e)
+	e = dev.AwaitPhase(e.ID, endpoint.Ready)
+	if adopted := ingress.now(t); adopted.GetLabels()[endpoint.LabelEndpointID] != e.ID || adopted.GetAnnotations()[entryPointsKey] != "web" {
+		t.Fatalf("after the adoption: labels %v, annotations %v", adopted.GetLabels(), adopted.GetAnnotations())
+	}
+
+	spec := e.Spec.Clone()
+	delete(spec.Options, "entryPoints")
+	e, err := dev.API.Change(t.Context(), e, spec, false)
+	sandboxtest.Check(t, err)
+	platform.Approve(e)
+	e = dev.AwaitPhase(e.ID, endpoint.Ready)
+	if value, kept := ingress.now(t).GetAnnotations()[entryPointsKey]; kept || e.Revision != 2 {
+		t.Fatalf("revision %d left the original annotation at %q", e.Revision, value)
+	}
+
+	e, err = dev.API.Release(t.Context(), e, "Moving out")
+	sandboxtest.Check(t, err)
+	platform.Approve(e)
+	dev.AwaitPhase(e.ID, endpoint.Deleted)
+	if labels := ingress.now(t).GetLabels(); labels[endpoint.LabelEndpointID] != "" || labels[endpoint.LabelManagedBy] == endpoint.FieldManager {
+		t.Errorf("the released Ingress keeps the portal's marks: %v", labels)
+	}
+	p.AwaitTraffic(t, host, "/", "shop/web")
+}
+
+func TestDeletingAnAdoptedServiceLeavesAClusterIP(t *testing.T) {
+	t.Parallel()
+	p := portaltest.Shared(t)
+	dev, platform := p.As(t, portaltest.ShopDev), p.As(t, portaltest.Platform1)
+	service := createOwn(t, p, ownService, sandboxtest.Name("queue"))
+	describe := func(o *unstructured.Unstructured) (serviceType, reachedAt string) {
+		spec, _ := o.Object["spec"].(map[string]any)
+		ports, _ := spec["ports"].([]any)
+		port, _ := ports[0].(map[string]any)
+		return fmt.Sprint(spec["type"]), fmt.Sprint(spec["clusterIP"], spec["selector"], len(ports), port["port"], port["targetPort"])
+	}
+	_, before := describe(service.Unstructured)
+
+	e, _ := service.requestAdoption(t, p)
+	platform.Approve(e)
+	e = dev.Await(e.ID, func(e endpoint.Endpoint) bool { return e.Phase == endpoint.Provisioning || e.Phase == endpoint.Stalled })
+	if serviceType, after := describe(service.now(t)); serviceType != "LoadBalancer" || after != before {
+		t.Fatalf("the adoption made a %s at %s of one at %s", serviceType, after, before)
+	}
+
+	e, err := dev.API.Delete(t.Context(), e, "No longer public", false)
+	sandboxtest.Check(t, err)
+	platform.Approve(e)
+	dev.AwaitPhase(e.ID, endpoint.Deleted)
+	left := service.now(t)
+	if serviceType, after := describe(left); serviceType != "ClusterIP" || after != before || left.GetLabels()[endpoint.LabelEndpointID] != "" {
+		t.Errorf("the deletion left a %s at %s with labels %v, want a ClusterIP at %s", serviceType, after, left.GetLabels(), before)
+	}
+}
+
+func TestTheInventoryShowsATeamOnlyItsNamespaces(t *testing.T) {
+	t.Parallel()
+	p, name := portaltest.Shared(t), sandboxtest.Name("listed")
+	for _, namespace := range []string{"shop", "blog", "default"} {
+		createOwn(t, p, ownIngress, name, namespace)
+	}
+	for user, want := range map[string][]string{portaltest.ShopDev: {"shop"}, portaltest.BlogDev: {"blog"}, portaltest.Platform1: {"blog", "default", "shop"}} {
+		objects, err := p.As(t, user).API.Inventory(t.Context(), sandbox.Local)
+		sandboxtest.Check(t, err)
+		var got []string
+		for _, o := range objects {
+			if o.Object.Name == name && o.Exposure == endpoint.Public && slices.Contains(o.ManagedBy, "Helm") {
+				got = append(got, o.Object.Namespace)
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s sees the Ingress in %v, want %v", user, got, want)
+		}
+	}
+	others := client.Object{Cluster: sandbox.Local, Team: "shop", Namespace: "blog", Kind: "Ingress", Name: name}
+	if spec, _, err := p.As(t, portaltest.ShopDev).API.AdoptionSpec(t.Context(), others); err == nil {
+		t.Errorf("shop could read blog's Ingress: %+v", spec)
+	}
+}
