@@ -55,6 +55,11 @@ func (f Facts) Serves(apiVersion, kind string) bool {
 // Runs reports whether a controller was found.
 func (f Facts) Runs(c Controller) bool { return slices.Contains(f.Controllers, c) }
 
+// ImplementsLoadBalancers reports whether anything is known to give LoadBalancer Services an address.
+func (f Facts) ImplementsLoadBalancers() bool {
+	return f.Cloud != "" || slices.ContainsFunc([]Controller{ControllerMetalLB, ControllerK3sLB, ControllerOtherLB}, f.Runs)
+}
+
 // Read reports whether every object of a kind was seen.
 func (f Facts) Read(kind string) bool { return !slices.Contains(f.Unread, kind) }
 

@@ -1,7 +1,6 @@
 package service
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/portico-portal/portico/internal/endpoint"
@@ -40,8 +39,7 @@ func adviseOnFacts(f endpoint.Facts) endpoint.Findings {
 		fs.Add(endpoint.Warnf("missing-rights", "", "The portal's account may not: %s.", strings.Join(f.MissingRights, ", ")).
 			WithFix("Apply the roles in deploy/rbac to the cluster."))
 	}
-	balancers := []endpoint.Controller{endpoint.ControllerMetalLB, endpoint.ControllerK3sLB, endpoint.ControllerOtherLB}
-	if f.Cloud == "" && !slices.ContainsFunc(balancers, f.Runs) {
+	if !f.ImplementsLoadBalancers() {
 		fs.Add(endpoint.Infof("no-load-balancer", "", "Nothing known implements LoadBalancer Services here, so they would stay pending.").
 			WithFix("Install MetalLB, or offer the nodeport class."))
 	}

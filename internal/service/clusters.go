@@ -142,3 +142,9 @@ func (s *Service) Names(a endpoint.Actor) (teams, clusters []string) {
 	}
 	return teams, clusters
 }
+
+// Simulated reports whether a cluster's controller is simulated.
+func (s *Service) Simulated(cluster string) bool {
+	c, _ := s.config.Current().Cluster(cluster)
+	return c.Simulated
+}

@@ -20,6 +20,8 @@ type ClusterChoices struct {
 	Name      string  `json:"name"`
 	Simulated bool    `json:"simulated"`
 	Classes   []Class `json:"classes"`
+	// NoLoadBalancers is for the form, which then does not recommend a LoadBalancer Service.
+	NoLoadBalancers bool `json:"-"`
 	// ClusterIssuers are cert-manager's.
 	ClusterIssuers []string `json:"clusterIssuers,omitempty"`
 }
@@ -44,6 +46,7 @@ func (s *Service) Choices(ctx context.Context, a endpoint.Actor, team string) (C
 			v = s.discover(waited, cluster.Name, factsForShowing)
 		}
 		c := ClusterChoices{Name: cluster.Name, Simulated: cluster.Simulated, Classes: []Class{}}
+		c.NoLoadBalancers = v.facts != nil && !v.facts.ImplementsLoadBalancers()
 		for _, class := range p.offered(v.classesOf(cfg, cluster)) {
 			c.Classes = append(c.Classes, p.describe(class))
 		}

@@ -38,7 +38,7 @@ type Form struct {
 // Offer is what the user can choose from, given the answers so far.
 type Offer struct {
 	Teams      []string
-	Clusters   []ui.Choice
+	Clusters   []string
 	Namespaces []string
 	Classes    draft.Classes
 	// Why explains the recommended class, or that none fits.
@@ -52,7 +52,7 @@ type Offer struct {
 }
 
 var intents = []ui.Choice{
-	{Value: string(draft.Web), Label: "Website or API", Help: "HTTP, by host and path"},
+	{Value: string(draft.Web), Label: "Website or API", Help: "By host and path"},
 	{Value: string(draft.GRPC), Label: "gRPC service", Help: "Calls over HTTP/2"},
 	{Value: string(draft.Raw), Label: "TCP or UDP port", Help: "Any other protocol"},
 }

@@ -104,6 +104,8 @@ func TestRecommend(t *testing.T) {
 		class("nginx", "ingress-nginx", 0, both...), class("alb", "aws-alb", 20, both...), class("shared", "ingress", 0, endpoint.Public),
 		class("nodeport", "nodeport", 0, both...), class("dear", "aws-nlb", 30, both...), class("cheap", "aws-nlb", 20, both...),
 	}
+	pending := class("pending", "loadbalancer", 0, both...)
+	pending.Unserved = true
 	for _, c := range []struct {
 		classes   draft.Classes
 		intent    draft.Intent
@@ -113,6 +115,7 @@ func TestRecommend(t *testing.T) {
 		{classes, draft.Web, endpoint.Public, "shared", "already runs"},
 		{classes, draft.Web, endpoint.Internal, "alb", "of its own"},
 		{classes, draft.Raw, "", "cheap", "lowest base price"},
+		{draft.Classes{pending, classes[3]}, draft.Raw, "", "nodeport", "nothing on this cluster"},
 		{classes[3:4], draft.Raw, endpoint.Public, "nodeport", "only class"},
 		{classes[3:], draft.Web, endpoint.Public, "", "No class"},
 	} {

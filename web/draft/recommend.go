@@ -13,6 +13,8 @@ import (
 type Class struct {
 	endpoint.Class
 	Provider provider.Provider
+	// Unserved is set when nothing on the cluster is known to implement the class.
+	Unserved bool
 }
 
 // Traits says what the class can do.
@@ -65,12 +67,15 @@ func (cs Classes) Recommend(intent Intent, exposure endpoint.Exposure) (name, wh
 	}
 	lastResort := func(c Class) bool { return slices.Contains(lastResorts, c.Class.Provider) }
 	slices.SortStableFunc(fitting, func(a, b Class) int {
-		return cmp.Or(falseFirst(lastResort(a), lastResort(b)), falseFirst(a.Traits().Dedicated, b.Traits().Dedicated), cmp.Compare(a.MonthlyPrice, b.MonthlyPrice))
+		return cmp.Or(falseFirst(a.Unserved, b.Unserved), falseFirst(lastResort(a), lastResort(b)),
+			falseFirst(a.Traits().Dedicated, b.Traits().Dedicated), cmp.Compare(a.MonthlyPrice, b.MonthlyPrice))
 	})
 	best := fitting[0]
 	switch {
 	case len(fitting) == 1:
 		why = "it is the only class here for %s traffic"
+	case fitting[1].Unserved && !best.Unserved:
+		why = "nothing on this cluster is known to give %s traffic a load balancer"
 	case !best.Traits().Dedicated && !lastResort(best):
 		why = "it carries %s traffic on a load balancer that already runs, so it is quick to start"
 	case !lastResort(best) && best.MonthlyPrice < fitting[1].MonthlyPrice:

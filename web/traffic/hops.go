@@ -97,8 +97,8 @@ func (h Hop) mark() ui.Mark {
 
 // caption fits the hop's names into a box that holds so many characters, since SVG text does not wrap.
 func (h Hop) caption(room int) string {
-	if len(h.Names) == 0 {
-		return ""
+	if all := strings.Join(h.Names, ", "); len(all) <= room {
+		return all
 	}
 	name, more := []rune(h.Names[0]), ""
 	if len(h.Names) > 1 {

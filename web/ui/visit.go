@@ -48,3 +48,29 @@ func Typed(ctx context.Context, name string) string { return VisitOf(ctx).Typed.
 
 // Param returns a parameter of the page's URL.
 func Param(ctx context.Context, name string) string { return VisitOf(ctx).Query.Get(name) }
+
+type simulatedKey struct{}
+
+// WithSimulated tells the components which clusters have a simulated controller.
+func WithSimulated(ctx context.Context, simulated func(cluster string) bool) context.Context {
+	return context.WithValue(ctx, simulatedKey{}, simulated)
+}
+
+// Cluster names a cluster, and says so if its controller is simulated.
+func Cluster(ctx context.Context, name string) string {
+	if simulated, ok := ctx.Value(simulatedKey{}).(func(string) bool); ok && simulated(name) {
+		return name + " (simulated)"
+	}
+	return name
+}
+
+// Clusters is Choices for clusters.
+func Clusters(ctx context.Context, blank string, names []string) []Choice {
+	choices := Choices(blank, names...)
+	for i, c := range choices {
+		if c.Value != "" {
+			choices[i].Label = Cluster(ctx, c.Value)
+		}
+	}
+	return choices
+}

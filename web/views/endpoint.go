@@ -18,6 +18,8 @@ type Endpoint struct {
 	// Usual is how long its class takes to become ready, or zero if that is not known.
 	Usual time.Duration
 	HTTPS bool
+	// Ports has the class's HTTP ports, where they are not the usual ones.
+	Ports endpoint.Probe
 }
 
 // address is something to copy. Link is set if a browser can open it.
@@ -25,16 +27,19 @@ type address struct{ label, text, link string }
 
 func (e Endpoint) addresses() []address {
 	var all []address
-	scheme := "http://"
+	scheme, port := "http://", e.Ports.Port
 	if e.HTTPS {
-		scheme = "https://"
+		scheme, port = "https://", e.Ports.TLSPort
 	}
 	for _, host := range e.Spec.Hosts {
 		if len(e.Spec.Routes) == 0 || strings.HasPrefix(host, "*") {
 			all = append(all, address{label: "Host", text: host})
-		} else {
-			all = append(all, address{label: "URL", text: scheme + host, link: scheme + host})
+			continue
 		}
+		if port != 0 {
+			host = net.JoinHostPort(host, strconv.Itoa(port))
+		}
+		all = append(all, address{label: "URL", text: scheme + host, link: scheme + host})
 	}
 	if e.DNSName != "" {
 		all = append(all, address{label: "DNS name", text: e.DNSName})

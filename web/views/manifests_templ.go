@@ -462,7 +462,7 @@ func (v Import) Body() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Select(retyped(ctx, ui.Field{Name: "cluster", Label: "Cluster"}), ui.Choices("", v.Clusters...)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Select(retyped(ctx, ui.Field{Name: "cluster", Label: "Cluster"}), ui.Clusters(ctx, "", v.Clusters)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -250,6 +250,9 @@ func tile(label, phase string, count int) templ.Component {
 
 func timingBars(timings []service.Timing) (bars []ui.Bar) {
 	words := func(seconds float64) string {
+		if seconds < 1 {
+			return fmt.Sprintf("%.0f ms", seconds*1000)
+		}
 		if seconds < 10 {
 			return fmt.Sprintf("%.1f s", seconds)
 		}

@@ -2,10 +2,12 @@
 package views
 
 import (
+	"context"
 	"net/url"
 	"strings"
 
 	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/web/ui"
 )
 
 // EndpointURL is the address of an endpoint's page, or of a page beneath it.
@@ -22,4 +24,6 @@ func join(list, id string, beneath []string) string {
 }
 
 // place says where an endpoint runs.
-func place(s endpoint.Spec) string { return s.Cluster + " / " + s.Namespace + " · " + s.Class }
+func place(ctx context.Context, s endpoint.Spec) string {
+	return ui.Cluster(ctx, s.Cluster) + " / " + s.Namespace + " · " + s.Class
+}

@@ -107,6 +107,11 @@ func (s *site) compose(open opening) http.HandlerFunc {
 			c.refuse(err)
 		}
 		f.Preview = s.preview(c, proposal, unread)
+		if refusal := c.visit.Refusal; refusal != nil && refusal.Findings != nil {
+			// The form shows the preview's findings where they belong, so the refusal keeps only its own.
+			refusal.Message = "The request was not sent. What has to be corrected is marked below."
+			refusal.Findings = slices.DeleteFunc(refusal.Findings.Of(endpoint.SeverityError), func(e endpoint.Finding) bool { return slices.Contains(f.Preview.Findings, e) })
+		}
 		if c.r.Header.Get("HX-Request") != "" {
 			return c.write(f.Inside())
 		}

@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/provider"
 	"github.com/portico-portal/portico/internal/provider/registry"
 	"github.com/portico-portal/portico/internal/service"
 	"github.com/portico-portal/portico/web/composer"
 	"github.com/portico-portal/portico/web/draft"
-	"github.com/portico-portal/portico/web/ui"
 )
 
 // offer finds the choices for each of the form's questions from the answers before it, and gives the answer where
@@ -22,7 +22,10 @@ func (s *site) offer(c *call, f *composer.Form) {
 	if choices, err := s.Service.Choices(c.ctx, c.actor, d.Team); err == nil {
 		offerClusters(f, choices, revise)
 	}
-	f.Why = d.SettleClass(f.Classes, revise || !f.Submitted && c.posted() && f.Classes.Find(d.Class).Provider != nil)
+	if d.Cluster != "" {
+		// An edit's class changes by itself only to follow a new intent, and a withdrawn one stays for the preview to name.
+		f.Why = d.SettleClass(f.Classes, revise || !f.Submitted && c.posted() && f.Classes.Find(d.Class).Provider != nil)
+	}
 
 	if d.Cluster != "" && f.Kind == endpoint.KindCreate {
 		var err error
@@ -42,23 +45,21 @@ func (s *site) offer(c *call, f *composer.Form) {
 
 func offerClusters(f *composer.Form, choices service.Choices, revise bool) {
 	f.Hosts = choices.Hosts
-	var names []string
 	for _, cluster := range choices.Clusters {
-		choice := ui.Choice{Value: cluster.Name, Label: cluster.Name}
-		if cluster.Simulated {
-			choice.Label += " (simulated)"
-		}
-		f.Clusters, names = append(f.Clusters, choice), append(names, cluster.Name)
+		f.Clusters = append(f.Clusters, cluster.Name)
 	}
-	f.Draft.Cluster = draft.Settle(f.Draft.Cluster, names, revise)
-	at := slices.Index(names, f.Draft.Cluster)
+	f.Draft.Cluster = draft.Settle(f.Draft.Cluster, f.Clusters, revise)
+	at := slices.Index(f.Clusters, f.Draft.Cluster)
 	if at < 0 {
 		return
 	}
-	f.Issuers = choices.Clusters[at].ClusterIssuers
-	for _, class := range choices.Clusters[at].Classes {
+	cluster := choices.Clusters[at]
+	f.Issuers = cluster.ClusterIssuers
+	for _, class := range cluster.Classes {
 		if p, ok := registry.Get(class.Provider); ok {
-			f.Classes = append(f.Classes, draft.Class{Class: class.Settings, Provider: p})
+			f.Classes = append(f.Classes, draft.Class{
+				Class: class.Settings, Provider: p, Unserved: cluster.NoLoadBalancers && class.Layer == provider.Layer4 && class.Dedicated,
+			})
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/portico-portal/portico/internal/http/sse"
 	"github.com/portico-portal/portico/internal/service"
 	"github.com/portico-portal/portico/web/assets"
+	"github.com/portico-portal/portico/web/ui"
 )
 
 // Deps is what the pages call.
@@ -29,12 +30,13 @@ type Deps struct {
 type site struct{ Deps }
 
 // Mount adds the pages to the root router, which has already identified the caller.
-func Mount(r chi.Router, deps Deps) {
+func Mount(root chi.Router, deps Deps) {
 	s := &site{deps}
-	r.Get(assets.Prefix+"*", assets.Serve)
-	r.NotFound(failing(endpoint.ErrNotFound.Errorf("There is no page at this address.")))
-	r.MethodNotAllowed(failing(problem.New(http.StatusMethodNotAllowed, "This address is not a page. Go back, and use the form's button.")))
+	root.Get(assets.Prefix+"*", assets.Serve)
+	root.NotFound(failing(endpoint.ErrNotFound.Errorf("There is no page at this address.")))
+	root.MethodNotAllowed(failing(problem.New(http.StatusMethodNotAllowed, "This address is not a page. Go back, and use the form's button.")))
 
+	r := root.With(s.labelSimulated)
 	r.Get("/", s.start)
 	r.Get("/events", s.follow(s.home))
 	r.Get("/new", s.compose(s.fresh))
@@ -97,4 +99,10 @@ func Mount(r chi.Router, deps Deps) {
 	r.Post("/rollouts/{id}/approve", act(moveRollout(s.Service.ApproveRollout), s.rollout))
 	r.Post("/rollouts/{id}/resume", act(moveRollout(s.Service.ResumeRollout), s.rollout))
 	r.Post("/rollouts/{id}/cancel", act(moveRollout(s.Service.CancelRollout), s.rollout))
+}
+
+func (s *site) labelSimulated(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		next.ServeHTTP(w, r.WithContext(ui.WithSimulated(r.Context(), s.Service.Simulated)))
+	})
 }

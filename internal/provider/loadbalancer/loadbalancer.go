@@ -73,8 +73,7 @@ func (Provider) Check(in provider.Input) endpoint.Findings {
 	if in.Facts == nil {
 		return fs
 	}
-	implementations := []endpoint.Controller{endpoint.ControllerMetalLB, endpoint.ControllerK3sLB, endpoint.ControllerOtherLB}
-	if in.Facts.Cloud == "" && !slices.ContainsFunc(implementations, in.Facts.Runs) {
+	if !in.Facts.ImplementsLoadBalancers() {
 		fix := "Use a NodePort Service, or ask the platform team to install MetalLB."
 		switch in.Facts.Distribution {
 		case "minikube":
