@@ -1,0 +1,124 @@
+package deploy_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/portico-portal/portico/internal/sandbox/keep"
+	"github.com/portico-portal/portico/internal/sandbox/kube"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+func TestTheSchemaRefusesMistakes(t *testing.T) {
+	t.Parallel()
+	for setting, named := range map[string]string{
+		"web.replica=3": "replica", "config.url=portico.example.com": "url", "image.repository=": "repository", "rbac.scope=namespaces": "namespaces",
+	} {
+		if _, err := helm(t, "template", "--set", setting); err == nil || !regexp.MustCompile(`(?s)schema.*`+named).MatchString(err.Error()) {
+			t.Errorf("--set %s: %v", setting, err)
+		}
+	}
+}
+
+func TestTheCloudExamplesRunThePluginThatTheyCopy(t *testing.T) {
+	t.Parallel()
+	for _, example := range []string{"eks.yaml", "aks.yaml"} {
+		t.Run(example, func(t *testing.T) {
+			t.Parallel()
+			r := install(t, examples+example)
+			r.putSecret("portico", "DATABASE_URL", "postgres://127.0.0.1/unused", "OIDC_CLIENT_SECRET", "unused")
+			pod := r.pod("worker")
+			c := r.container(pod)
+			kubeconfig, err := clientcmd.Load([]byte(c.files["/etc/portico/kubeconfigs/prod"]))
+			sandboxtest.Check(t, err)
+			cp := pod.InitContainers[1].Command
+			if copied, command := filepath.Join(cp[2], filepath.Base(cp[1])), kubeconfig.AuthInfos["portico"].Exec.Command; copied != command {
+				t.Errorf("the kubeconfig runs %s, and the plugin is copied to %s", command, copied)
+			}
+			c.args = []string{"config", "check", c.args[2]}
+			check := c.spec(t)
+			_, err = run(t, check.Env, check.Path, check.Args...)
+			sandboxtest.Check(t, err)
+		})
+	}
+}
+
+const sandboxValues = `
+rbac: {scope: %s, namespaces: [shop]}
+ingress: {enabled: false}
+kubeconfigSecret: clusters
+config:
+  url: http://localhost:8080
+  sandbox: true
+  oidc: {issuer: %q}
+  teams: [{name: shop, groups: [shop], namespaces: [shop], hosts: ["*.shop.localhost"]}]
+  clusters:
+    - name: main
+      kubeconfig: /etc/portico/kubeconfigs/main
+      namespaces: [%s]
+      classes: [{name: traefik, exposures: [public], probe: {port: %d}}]
+`
+
+func TestWebAndWorkerPublishASiteUnderEitherRBAC(t *testing.T) {
+	t.Parallel()
+	for scope, limitedTo := range map[string]string{"cluster": "", "namespaces": "shop"} {
+		t.Run(scope, func(t *testing.T) {
+			t.Parallel()
+			box, values := sharedSandbox(t), filepath.Join(t.TempDir(), "values.yaml")
+			sandboxtest.Check(t, keep.Write(values, fmt.Appendf(nil, sandboxValues, scope, box.IdP.Issuer(), limitedTo, box.Traefik.Port)))
+			r := install(t, values)
+			web, worker := r.pod("web"), r.pod("worker")
+			// A token of the pods' own account stands for the one that a kubelet would mount.
+			account, err := r.cluster.AccountAccess(t.Context(), r.namespace, web.ServiceAccountName)
+			sandboxtest.Check(t, err)
+			r.putSecret("clusters", "main", read(t, account.Kubeconfig))
+			r.putSecret("portico", "DATABASE_URL", newDatabase(t), "OIDC_CLIENT_SECRET", box.IdP.ClientSecret())
+
+			port := freePort(t)
+			metrics := []string{r.container(web).start(t, port, probePaths(web)), r.container(worker).start(t, freePort(t), probePaths(worker))}
+			publishSite(t, box, port, "main")
+			wantAlertedMetrics(t, metrics)
+
+			portal, err := kube.NewClient(account.Config)
+			sandboxtest.Check(t, err)
+			if _, err := portal.Get(t.Context(), "v1", "Service", "blog", "web"); (err == nil) != (scope == "cluster") {
+				t.Errorf("reading in another namespace: %v", err)
+			}
+		})
+	}
+}
+
+// wantAlertedMetrics checks that the replicas serve every metric that the example alerts use.
+func wantAlertedMetrics(t *testing.T, urls []string) {
+	t.Helper()
+	rendered, err := helm(t, "template", "--set", "monitoring.enabled=true", "--show-only", "templates/monitoring.yaml")
+	sandboxtest.Check(t, err)
+	_, err = kube.Decode(rendered)
+	sandboxtest.Check(t, err)
+	var served strings.Builder
+	for _, url := range urls {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, http.NoBody)
+		sandboxtest.Check(t, err)
+		response, err := http.DefaultClient.Do(request)
+		sandboxtest.Check(t, err)
+		_, err = io.Copy(&served, response.Body)
+		sandboxtest.Check(t, err)
+		sandboxtest.Check(t, response.Body.Close())
+	}
+	names := regexp.MustCompile(`portico_\w+`).FindAllString(rendered, -1)
+	if len(names) == 0 {
+		t.Errorf("no alerts in:\n%s", rendered)
+	}
+	for _, name := range names {
+		if !regexp.MustCompile(`(?m)^` + name + `[ {]`).MatchString(served.String()) {
+			t.Errorf("an alert uses %s, which no replica serves", name)
+		}
+	}
+}

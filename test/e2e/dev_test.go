@@ -1,0 +1,139 @@
+package e2e_test
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/portico-portal/portico/internal/client"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/sandbox"
+	"github.com/portico-portal/portico/internal/sandbox/portaltest"
+	"github.com/portico-portal/portico/internal/sandbox/process"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+// One test covers the whole life of `portal dev`, because each start takes three API servers.
+func TestDevKeepsEverythingOverAKillAndLeavesNothingRunning(t *testing.T) {
+	t.Parallel()
+	dir := filepath.Join(t.TempDir(), "a sandbox")
+	first, command := portaltest.Dev(t, dir, "--demo")
+	if info, err := os.Stat(filepath.Join(dir, sandbox.InfoFile)); err != nil || info.Mode().Perm() != 0o600 {
+		t.Errorf("dev.json: %v, %v", info, err)
+	}
+	wantEveryLastingPhase(t, first)
+	if out, err := runDev(t, dir, "--port", "0"); err == nil || !strings.Contains(out, "another sandbox is running") {
+		t.Errorf("a second sandbox on the folder: %v: %s", err, out)
+	}
+
+	edited, err := os.ReadFile(first.Config)
+	sandboxtest.Check(t, err)
+	edited = append(edited, "\ncurrency: EUR # An edit.\n"...)
+	sandboxtest.Check(t, os.WriteFile(first.Config, edited, 0o600))
+	waiting := first.As(t, portaltest.ShopDev).Create(portaltest.Spec("traefik"))
+	// With its API server frozen, the approved work cannot be done before the kill.
+	approved := first.As(t, portaltest.ShopDev).Create(portaltest.Spec("traefik"))
+	children := childrenOf(t, dir)
+	sandboxtest.Check(t, syscall.Kill(children["clusters/local/kube-apiserver"], syscall.SIGSTOP))
+	first.As(t, portaltest.Platform1).Approve(approved)
+	command.Kill()
+
+	second, command := portaltest.Dev(t, dir)
+	wantEnded(t, children)
+	if diff := cmp.Diff(first.Info, second.Info); diff != "" {
+		t.Errorf("dev.json changed:\n%s", diff)
+	}
+	if kept, err := os.ReadFile(second.Config); err != nil || string(kept) != string(edited) {
+		t.Errorf("portal.yaml changed (%v):\n%s", err, kept)
+	}
+	shop := second.As(t, portaltest.ShopDev)
+	shop.AwaitPhase(approved.ID, endpoint.Ready)
+	second.AwaitTraffic(t, approved.Spec.Hosts[0], "/", "shop/web")
+	second.AwaitTraffic(t, "stories.blog.localhost", "/", "blog/web")
+	if e := shop.Get(waiting.ID); e.Phase != endpoint.PendingApproval || e.PendingRequest.ID != waiting.PendingRequest.ID {
+		t.Errorf("the waiting request became %+v", e)
+	}
+	failAndHeal(t, second, dir)
+
+	children = childrenOf(t, dir)
+	sandboxtest.Check(t, command.Signal(syscall.SIGTERM))
+	if command.Wait() != nil {
+		t.Error(command.Err())
+	}
+	wantEnded(t, children)
+	if _, err := os.Stat(filepath.Join(dir, sandbox.InfoFile)); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("dev.json after the stop: %v", err)
+	}
+}
+
+func runDev(t *testing.T, dir string, args ...string) (string, error) {
+	t.Helper()
+	out, err := exec.CommandContext(t.Context(), portaltest.Binary(t), append([]string{"dev", "--dir", dir}, args...)...).CombinedOutput()
+	return string(out), err
+}
+
+func wantEveryLastingPhase(t *testing.T, p *portaltest.Portal) {
+	t.Helper()
+	for _, phase := range endpoint.Phases() {
+		found, err := p.As(t, portaltest.Platform1).API.Endpoints(t.Context(), client.Filter{Phase: string(phase)})
+		if phase != endpoint.Applying && len(found) == 0 {
+			t.Errorf("the demo has no endpoint that is %s (%v)", phase, err)
+		}
+	}
+}
+
+func failAndHeal(t *testing.T, p *portaltest.Portal, dir string) {
+	t.Helper()
+	if out, err := runDev(t, dir, "fail", "aws-sim", "subnet"); err == nil || !strings.Contains(out, "subnets") {
+		t.Errorf("a misspelt fault: %v: %s", err, out)
+	}
+	if out, err := runDev(t, dir, "fail", "aws-sim", "subnets"); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	stalled := p.Launch(t, portaltest.Spec("nlb"), endpoint.Stalled)
+	if out, err := runDev(t, dir, "heal"); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	p.As(t, portaltest.ShopDev).AwaitPhase(stalled.ID, endpoint.Ready)
+}
+
+// childrenOf returns the running processes that a sandbox has recorded, by their files' names.
+func childrenOf(t *testing.T, dir string) map[string]int {
+	t.Helper()
+	children := map[string]int{}
+	for _, pattern := range []string{"*/*.pid", "clusters/*/*.pid"} {
+		records, err := fs.Glob(os.DirFS(dir), pattern)
+		sandboxtest.Check(t, err)
+		for _, record := range records {
+			data, err := os.ReadFile(filepath.Join(dir, record))
+			sandboxtest.Check(t, err)
+			var pid int
+			if _, err := fmt.Sscan(string(data), &pid); err == nil && process.Running(pid) {
+				children[strings.TrimSuffix(record, ".pid")] = pid
+			}
+		}
+	}
+	if len(children) != 6 {
+		t.Fatalf("want Postgres, etcd, Traefik and three API servers, got %v", slices.Collect(maps.Keys(children)))
+	}
+	return children
+}
+
+func wantEnded(t *testing.T, children map[string]int) {
+	t.Helper()
+	for name, pid := range children {
+		if process.Running(pid) {
+			t.Errorf("%s still runs as process %d", name, pid)
+		}
+	}
+}
