@@ -25,7 +25,7 @@ chaos: ## Kill three replicas 200 times over 1,000 requests, and report what was
 test-deps: ## Install the programs that the tests run
 	@scripts/install-system-programs.sh
 	@$(WHICH) postgres etcd kube-apiserver kube-apiserver-1.21 traefik kubectl helm tofu \
-		terraform-provider-kubernetes docker-compose node >/dev/null
+		terraform-provider-kubernetes docker-compose node curl jq >/dev/null
 
 vet: ## Run go vet
 	$(call each,go vet ./...)
