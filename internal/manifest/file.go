@@ -101,10 +101,22 @@ func (f File) Text() ([]byte, error) {
 	if i := bytes.IndexByte(text, 0); i >= 0 {
 		return nil, Pos{f.Name, lineAt(text, i)}.Refuse(CodeEncoding, "The input is not text: it holds a NUL byte.", "Give a YAML, JSON or Terraform file.")
 	}
-	if utf8.Valid(text) {
+	if text = unfence(text); utf8.Valid(text) {
 		return text, nil
 	}
 	return f.repairComments(text)
+}
+
+// unfence empties the lines of a Markdown code fence that was copied along with the text, keeping every line's number.
+func unfence(text []byte) []byte {
+	const fence = "```"
+	trimmed := bytes.TrimSpace(text)
+	opening, rest, _ := bytes.Cut(trimmed, []byte("\n"))
+	body, closed := bytes.CutSuffix(rest, []byte(fence))
+	if !closed || !bytes.HasPrefix(opening, []byte(fence)) {
+		return text
+	}
+	return append(bytes.Repeat([]byte("\n"), lineAt(text, bytes.Index(text, opening))), body...)
 }
 
 // wideEncoding recognises UTF-16 and UTF-32 by their mark or, since every format starts in ASCII, by zero bytes.

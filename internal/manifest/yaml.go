@@ -130,7 +130,7 @@ func fillMap(n *Node, pairs []*Node) error {
 			return Unrendered(key.Pos) // YAML reads {{ x }} as a map whose key is a map.
 		case key.Is(List):
 			return key.Refuse(CodeSyntax, "A list stands where a key should.", "Put the key in quotes.")
-		case strings.HasPrefix(key.Text, "\u00a0"):
+		case strings.HasPrefix(key.Text, "\u00a0"), strings.Contains(key.Text, ":\u00a0"):
 			return noBreakSpace(key.Pos)
 		case key.Text == "<<" && value.Is(List):
 			merged = append(merged, value.Items...)

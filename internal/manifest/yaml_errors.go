@@ -41,7 +41,7 @@ func explainYAML(name string, text []byte, err error) *Error {
 		case number < line-1:
 		case strings.Contains(indent, "\t"):
 			return at.Refuse(CodeTab, "The line is indented with a tab, which YAML forbids because its width is unclear.", "Indent with spaces.")
-		case strings.Contains(indent, "\u00a0"):
+		case strings.Contains(indent, "\u00a0"), strings.Contains(content, ":\u00a0"):
 			return noBreakSpace(at)
 		case template.MatchString(content):
 			return Unrendered(at)
@@ -81,5 +81,5 @@ func Unrendered(at Pos) *Error {
 }
 
 func noBreakSpace(at Pos) *Error {
-	return at.Refuse(CodeSyntax, "The line is indented with no-break spaces, as text copied from a web page often is.", "Replace them with ordinary spaces.")
+	return at.Refuse(CodeSyntax, "The line has no-break spaces where YAML needs spaces, as text copied from a web page often has.", "Replace them with ordinary spaces.")
 }

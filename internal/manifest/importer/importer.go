@@ -144,6 +144,9 @@ func Object(main endpoint.Object, beside []endpoint.Object, options Options) (en
 		parsed = retarget(p, main, parsed)
 		options.Class = cmp.Or(options.Class, "gateway")
 	}
+	if meant, ok := registry.Get(Options{Class: options.Class}.hint()); ok && meant != p && meant.Traits(endpoint.Class{}).Layer != p.Traits(parsed.Class).Layer {
+		options.Class = "" // One class was given for all files, and this object is of another sort.
+	}
 	spec, findings := parsed.Spec, parsed.Findings
 	spec.Team, spec.Cluster, spec.Class = options.Team, options.Cluster, cmp.Or(options.Class, parsed.Class.IngressClass)
 	spec.Namespace, spec.Exposure = cmp.Or(spec.Namespace, options.Namespace), cmp.Or(spec.Exposure, options.Exposure)

@@ -115,6 +115,14 @@ routes: [{path: /, service: web, port: 80}]`)
 	wantListed(t, findings, "proxy-body-size", "whitelist-source-range", "enable-cors", "example.com/owner", "certificate", "/tag/(.*)", "Service web", "Deployment web")
 }
 
+func TestAnHTTPClassIsNotGivenToAService(t *testing.T) {
+	t.Parallel()
+	result, err := importer.Files([]manifest.File{{Name: "in", Data: sample(t, "scenario-1-two-load-balancers.tf")}}, importer.Options{Class: "alb"})
+	if err != nil || len(result.Specs) != 2 || result.Specs[0].Class != "" || result.Specs[1].Class != "alb" || result.Specs[1].Exposure != endpoint.Internal {
+		t.Errorf("%v, %+v", err, result.Specs)
+	}
+}
+
 func TestUnknownAndMissingValuesAreListed(t *testing.T) {
 	t.Parallel()
 	result, err := importer.Files([]manifest.File{{Name: "in", Data: sample(t, "correct.tf")}}, importer.Options{})

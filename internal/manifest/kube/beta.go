@@ -28,7 +28,7 @@ func (c *conformer) checkVersion(kind string) (beta bool) {
 	case !served:
 		f = endpoint.Errorf(CodeAPIVersion, "apiVersion", "No cluster serves the kind %s at apiVersion %q.", kind, manifest.Clip(version)).WithFix("Use apiVersion: %s.", want)
 	case o.Type() != kind:
-		f = endpoint.Errorf(CodeAPIVersion, "kind", "Kinds are case-sensitive, and there is no %q.", o.Type()).WithFix("Write kind: %s.", kind)
+		f = endpoint.Errorf(CodeAPIVersion, "kind", "There is no kind %q. Spelling and letter case count.", o.Type()).WithFix("Write kind: %s.", kind)
 	default:
 		return false
 	}

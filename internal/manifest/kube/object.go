@@ -25,6 +25,8 @@ type Object struct {
 	*manifest.Node
 	// Resource is the Terraform resource type that declares the object, if one does.
 	Resource string
+	// Address names the resource in a plan, which is all on one line.
+	Address string
 	// Chart is the chart whose values give the object, if they do.
 	Chart string
 	// Fragment is set when the object may have more than is known, as for a chart that Portico does not know.
@@ -111,6 +113,9 @@ func (o Object) Title() string { return strings.TrimSpace(o.Type() + " " + manif
 
 // Locate gives a finding the file and line of its field, or of the nearest field that exists.
 func (o Object) Locate(f endpoint.Finding) endpoint.Finding {
+	if o.Address != "" {
+		f.Message = o.Address + ": " + f.Message
+	}
 	node, _ := o.Find(f.Field)
 	return node.Place(f)
 }

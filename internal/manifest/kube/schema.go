@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/text/unicode/norm"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -115,8 +116,13 @@ func (o Object) Known() string {
 	if grouped && strings.Contains(group, ".") && !strings.HasSuffix(group, "networking.k8s.io") {
 		return ""
 	}
+	if SchemaOf(o.Type()) != nil {
+		return o.Type()
+	}
+	// A kind with a slip in it must not pass as someone else's.
+	typed := strings.ToLower(norm.NFKC.String(strings.TrimSpace(o.Type())))
 	for kind := range kinds() {
-		if strings.EqualFold(kind, o.Type()) {
+		if gap := len(typed) - len(kind); gap*gap <= 1 && manifest.Distance(typed, strings.ToLower(kind)) <= 1 {
 			return kind
 		}
 	}

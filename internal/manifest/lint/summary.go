@@ -35,8 +35,11 @@ func (s *subject) creates() (thing, bool) {
 	if s.Type() == kube.Gateway {
 		return thing{noun: kube.Gateway}, true
 	}
-	if s.provider == nil || s.Fragment && s.Spec("ports") == nil {
+	if s.Fragment && s.Spec("ports") == nil {
 		return thing{}, false
+	}
+	if s.provider == nil {
+		return thing{noun: "LoadBalancer Service"}, s.ServiceType() == typeLoadBalancer
 	}
 	exposure := string(s.parsed.Spec.Exposure)
 	if s.is(awsALB, awsNLB, awsLegacy) {

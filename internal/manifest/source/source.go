@@ -103,8 +103,12 @@ func (r *reader) fail(err error) {
 func (r *reader) addFile(file manifest.File) {
 	docs, err := manifest.Decode(file)
 	r.fail(err)
-	if len(docs) == 0 && r.options.Chart != "" && err == nil { // Empty values leave the chart's defaults.
-		docs = append(docs, manifest.Pos{File: file.Name, Line: 1}.Map())
+	switch start := (manifest.Pos{File: file.Name, Line: 1}); {
+	case len(docs) > 0 || err != nil:
+	case r.options.Chart != "": // Empty values leave the chart's defaults.
+		docs = append(docs, start.Map())
+	default:
+		r.Findings.Add(start.Place(endpoint.Infof(terraform.CodeNotRead, "", "The input is empty.").WithFix("If a command wrote it, check that the command succeeded.")))
 	}
 	for _, doc := range docs {
 		r.addDocument(doc)

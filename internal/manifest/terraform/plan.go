@@ -9,7 +9,7 @@ import (
 // computed attributes are unknown in a plan because the cluster fills them in, not because they were set to something unknown.
 var computed = []string{
 	"id", "uid", "generation", "resource_version", "status", "cluster_ip", "cluster_ips", "node_port", "target_port", "health_check_node_port",
-	"external_traffic_policy", "internal_traffic_policy", "ip_families", "ip_family_policy", "session_affinity_config", "version",
+	"external_traffic_policy", "internal_traffic_policy", "ip_families", "ip_family_policy", "session_affinity_config", "ingress_class_name", "version",
 }
 
 // IsPlan reports whether a document is the output of terraform show -json, for a plan or a state.
@@ -46,7 +46,11 @@ func (c *Config) addModule(module *manifest.Node) {
 
 func (c *Config) addPlanned(resource, values *manifest.Node) {
 	if resourceType := resource.Get("type").Str(); resource.Get("mode").Str() != "data" && reads(resourceType) {
+		first := len(c.Objects)
 		c.add(resourceType, values)
+		for i := first; i < len(c.Objects); i++ {
+			c.Objects[i].Address = resource.Get("address").Str()
+		}
 	}
 }
 

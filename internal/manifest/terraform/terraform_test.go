@@ -91,7 +91,7 @@ func TestAPlanGivesWhatWillExist(t *testing.T) {
 	t.Parallel()
 	docs, err := manifest.Decode(manifest.File{Data: []byte(`{"format_version": "1.2", "resource_changes": [
 		{"mode": "managed", "type": "kubernetes_service_v1", "change": {"actions": ["delete"], "after": null}},
-		{"mode": "managed", "type": "kubernetes_service_v1", "change": {"actions": ["create"],
+		{"mode": "managed", "type": "kubernetes_service_v1", "address": "kubernetes_service_v1.web", "change": {"actions": ["create"],
 			"after": {"metadata": [{"name": "web", "labels": null, "annotations": {"a": "b"}}], "spec": [{"type": "NodePort", "external_ips": null,
 				"allocate_load_balancer_node_ports": true, "load_balancer_ip": "", "port": [{"port": 80, "target_port": "http", "name": null}]}]},
 			"after_unknown": {"id": true, "metadata": [{"uid": true, "annotations": {"c": true}}], "spec": [{"cluster_ip": true, "port": [{"node_port": true}]}]}}}]}`)})
@@ -100,7 +100,7 @@ func TestAPlanGivesWhatWillExist(t *testing.T) {
 	}
 	objects := terraform.ReadPlan(docs[0]).Objects
 	const want = `{"apiVersion":"v1","kind":"Service","metadata":{"annotations":{"a":"b"},"name":"web"},"spec":{"ports":[{"port":80,"targetPort":"http"}],"type":"NodePort"}}`
-	if len(objects) != 1 || string(objects[0].JSON()) != want || !objects[0].Annotations().Get("c").Is(manifest.Unknown) || objects[0].Spec().HasUnknown() {
+	if len(objects) != 1 || objects[0].Address != "kubernetes_service_v1.web" || string(objects[0].JSON()) != want || !objects[0].Annotations().Get("c").Is(manifest.Unknown) || objects[0].Spec().HasUnknown() {
 		t.Errorf("got %d objects, the first %s", len(objects), objects[0].JSON())
 	}
 }

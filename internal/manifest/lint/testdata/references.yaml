@@ -66,3 +66,8 @@ spec:
   rules:
     - backendRefs:
         - {name: search, namespace: platform, port: 9200} # warning reference-grant: ReferenceGrant
+---
+apiVersion: v1
+kind: Services # error wrong-api-version: kind: Service
+metadata: {name: mail}
+spec: {type: ExternalName, externalName: mail.example.com}

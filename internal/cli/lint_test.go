@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestLintAndImportExitAsDocumented(t *testing.T) {
+	t.Parallel()
+	const service = "{apiVersion: v1, kind: Service, metadata: {name: game}, spec: {type: LoadBalancer, selector: {app: game}, ports: [{port: 7777}]}}"
+	for _, c := range []struct {
+		args, stdin    string
+		code           int
+		stdout, stderr string
+	}{
+		{"lint --provider metallb -o json -", service, 0, `"findings": []`, ""},
+		{"lint --provider none -", service, 1, "stdin:1: error: Service game", ""},
+		{"lint --provider none -o sarif -", service, 1, `"ruleId": "no-load-balancer"`, ""},
+		{"lint -o json -", "a:\n\tb: c", 2, `"code": "tab-indentation"`, "stdin:2"},
+		{"lint --chart redis -", "", 2, "", "ingress-nginx"},
+		{"import --team shop --class loadbalancer -n shop -", service, 0, "port: 7777", "cluster and exposure"},
+		{"import -f -", "{apiVersion: v1, kind: ConfigMap}", 1, "", "nothing-to-import"},
+		{"import -", "a: 1\na: 2", 2, "", "Duplicate key"},
+	} {
+		var stdout, stderr strings.Builder
+		root := NewRoot()
+		root.SetArgs(strings.Fields(c.args))
+		root.SetIn(strings.NewReader(c.stdin))
+		root.SetOut(&stdout)
+		root.SetErr(&stderr)
+		if code := execute(t.Context(), root); code != c.code || !strings.Contains(stdout.String(), c.stdout) || !strings.Contains(stderr.String(), c.stderr) {
+			t.Errorf("portal %s: exit %d\n%s\n%s", c.args, code, &stdout, &stderr)
+		}
+	}
+}
