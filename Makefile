@@ -8,7 +8,7 @@ TEST_FLAGS ?= -p 2 -timeout 30m
 # each runs a command in every module.
 each = set -e; for module in $(MODULES); do (cd $$module && $(1)); done
 
-.PHONY: help build test chaos test-deps vet lint generate check-generated
+.PHONY: help build test chaos bench test-deps vet lint generate check-generated
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
@@ -26,6 +26,9 @@ test-deps: ## Install the programs that the tests run
 	@scripts/install-system-programs.sh
 	@$(WHICH) postgres etcd kube-apiserver kube-apiserver-1.21 traefik kubectl helm tofu \
 		terraform-provider-kubernetes docker-compose node curl jq >/dev/null
+
+bench: ## Measure the portal beside its peers; BENCH_FLAGS='-scale 0.02 -rows address' is a quick trial
+	go run ./test/bench $(BENCH_FLAGS)
 
 vet: ## Run go vet
 	$(call each,go vet ./...)

@@ -1,0 +1,188 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"math"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/portico-portal/portico/internal/client"
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/sandbox"
+	"github.com/portico-portal/portico/internal/sandbox/idp"
+	"github.com/portico-portal/portico/internal/sandbox/portaltest"
+	"github.com/portico-portal/portico/internal/sandbox/process"
+	"github.com/portico-portal/portico/internal/sandbox/program"
+)
+
+const (
+	// namespace and team own every endpoint.
+	namespace, team = "shop", "shop"
+	// The fleet's class is probed at the default pace. The other is not, so that only the measured change is in flight.
+	fleetClass, quietClass = "fleet", "quiet"
+	// patience bounds each wait, so that a stuck run says where.
+	patience = 5 * time.Minute
+)
+
+var clusters = []string{sandbox.Local, sandbox.AWSSim, sandbox.AzureSim}
+
+// bench is a run: its programs, its data and its results so far.
+type bench struct {
+	scale       float64
+	dir, binary string
+	programs    *program.Resolver
+
+	box        *sandbox.Sandbox
+	portal     *sandbox.Replica
+	metricsURL string
+	db         *pgx.Conn
+	// backend answers the probes.
+	backend *httptest.Server
+	// developer requests, approver approves, and browser has the developer's session.
+	developer, approver *client.Client
+	browser             *http.Client
+
+	// templates are the endpoints that the fleet is cloned from, by cluster.
+	templates map[string]endpoint.Endpoint
+	// fleet counts the settled endpoints, and serial the names that were handed out.
+	fleet, serial int
+	smallReads    map[string]samples
+	smallIdle     usage
+	results       []result
+}
+
+func newBench(ctx context.Context, scale float64) (b *bench, err error) {
+	b = &bench{scale: scale, templates: map[string]endpoint.Endpoint{}}
+	if b.programs, err = program.NewResolver(os.Stderr); err != nil {
+		return nil, err
+	}
+	if b.dir, err = os.MkdirTemp("", "portico-bench-"); err != nil {
+		return nil, err
+	}
+	log.Println("Building the portal")
+	if b.binary, err = portaltest.Build(ctx, b.dir); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(b.dir))
+	}
+	return b, nil
+}
+
+// scaled is a size at this run's scale, and never too small to compare.
+func (b *bench) scaled(n int) int { return max(min(n, 5), int(math.Round(float64(n)*b.scale))) }
+
+func (b *bench) newName(prefix string) string {
+	b.serial++
+	return fmt.Sprintf("%s-%06d", prefix, b.serial)
+}
+
+func (b *bench) start(ctx context.Context) (err error) {
+	log.Println("Starting Postgres and three API servers in", b.dir)
+	if b.box, err = sandbox.Start(ctx, sandbox.Options{Dir: filepath.Join(b.dir, "sandbox"), NoControllers: true}); err != nil {
+		return err
+	}
+	if err := b.fillClusters(ctx); err != nil {
+		return err
+	}
+	b.backend = httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	port, err := process.StablePort(ctx, b.dir, "metrics")
+	if err != nil {
+		return err
+	}
+	b.metricsURL = "http://" + process.Address(port)
+	b.portal, err = b.box.Serve(ctx, sandbox.ReplicaOptions{Binary: b.binary, Name: "portal", Args: []string{"--pprof"}, Prepare: func(path string) error {
+		return portaltest.EditConfig(path, func(c *config.Config) { b.configure(c, process.Address(port)) })
+	}})
+	if err != nil {
+		return err
+	}
+	log.Printf("The portal is at %s, and its profiles at %s/debug/pprof/", b.portal.URL, b.metricsURL)
+	if b.db, err = pgx.Connect(ctx, b.box.DatabaseURL); err != nil {
+		return err
+	}
+	if b.browser, err = idp.SignIn(ctx, b.portal.URL, portaltest.ShopDev); err != nil {
+		return err
+	}
+	if b.developer, err = b.signIn(ctx, portaltest.ShopDev); err != nil {
+		return err
+	}
+	b.approver, err = b.signIn(ctx, portaltest.Platform1)
+	return err
+}
+
+// configure leaves every setting at its default but the rate and stream limits.
+func (b *bench) configure(c *config.Config, metricsAddress string) {
+	c.MetricsListen, c.Worker = metricsAddress, config.Worker{}
+	c.Limits = config.Limits{RequestsPerSecond: 5000, Burst: 20000, StreamsPerUser: 5000}
+	class := func(name string, probe endpoint.Probe) config.SharedClass {
+		return config.SharedClass{Class: endpoint.Class{
+			Name: name, Provider: "ingress", IngressClass: ingressClass, Exposures: []endpoint.Exposure{endpoint.Public}, Probe: probe, SkipDNSCheck: true,
+		}}
+	}
+	c.Classes = []config.SharedClass{
+		class(fleetClass, endpoint.Probe{Port: b.backend.Listener.Addr().(*net.TCPAddr).Port}), class(quietClass, endpoint.Probe{Disabled: true}),
+	}
+}
+
+func (b *bench) signIn(ctx context.Context, user string) (*client.Client, error) {
+	token, err := idp.Token(ctx, b.portal.URL, user)
+	if err != nil {
+		return nil, err
+	}
+	return client.New(b.portal.URL, token)
+}
+
+// close stops everything. After a failure it leaves the folder, for its logs.
+func (b *bench) close(ctx context.Context, failed bool) (err error) {
+	if b.db != nil {
+		err = b.db.Close(context.WithoutCancel(ctx))
+	}
+	if b.box != nil {
+		b.box.Stop()
+	}
+	if b.backend != nil {
+		b.backend.Close()
+	}
+	if failed {
+		log.Println("The logs are in", b.dir)
+		return err
+	}
+	return errors.Join(err, os.RemoveAll(b.dir))
+}
+
+// inParallel calls do for 0 to n-1, at most width at a time.
+func inParallel(ctx context.Context, n, width int, do func(context.Context, int) error) error {
+	group, each := errgroup.WithContext(ctx)
+	group.SetLimit(width)
+	for i := 0; i < n && each.Err() == nil; i++ {
+		group.Go(func() error { return do(each, i) })
+	}
+	return errors.Join(group.Wait(), ctx.Err())
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return ctx.Err()
+}
+
+// until polls a condition outside any timed part. It returns the condition's last complaint when patience ends.
+func until(ctx context.Context, condition func() error) error {
+	for deadline := time.Now().Add(patience); ; {
+		err := condition()
+		if err == nil || time.Now().After(deadline) || sleep(ctx, 500*time.Millisecond) != nil {
+			return err
+		}
+	}
+}

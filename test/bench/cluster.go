@@ -1,0 +1,169 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
+)
+
+const (
+	ingressClass = "bench"
+	// noiseNamespace holds the unrelated objects.
+	noiseNamespace = "blog"
+	// seedWidth is how many writes run at once outside the timed parts.
+	seedWidth = 32
+)
+
+// backing gives the team's Service a ready backend, which nothing ever dials.
+const backing = `
+apiVersion: networking.k8s.io/v1
+kind: IngressClass
+metadata: {name: ` + ingressClass + `}
+spec: {controller: example.com/not-running}
+---
+apiVersion: discovery.k8s.io/v1
+kind: EndpointSlice
+metadata: {name: web, labels: {kubernetes.io/service-name: web}}
+addressType: FQDN
+endpoints: [{addresses: [127.0.0.1], conditions: {ready: true}}]
+ports: [{name: http, port: 8080}]
+`
+
+var ingressResource = schema.GroupVersionResource{Group: "networking.k8s.io", Version: "v1", Resource: "ingresses"}
+
+func (b *bench) ingresses(cluster string) dynamic.ResourceInterface {
+	return b.box.Clusters[cluster].Dynamic.Resource(ingressResource).Namespace(namespace)
+}
+
+// fillClusters spreads the unrelated Services and Events over the clusters.
+func (b *bench) fillClusters(ctx context.Context) error {
+	services, events := b.scaled(5000), b.scaled(50000)
+	log.Printf("Creating %d unmanaged Services and %d unrelated Events", services, events)
+	for _, cluster := range b.box.Clusters {
+		if err := cluster.ApplyIn(ctx, namespace, backing); err != nil {
+			return err
+		}
+	}
+	return inParallel(ctx, services+events, seedWidth, func(ctx context.Context, i int) error {
+		cluster, name := clusters[i%len(clusters)], fmt.Sprint("other-", i)
+		if i < services {
+			return b.create(ctx, cluster, noiseNamespace, "services", fmt.Sprintf(`{"apiVersion": "v1", "kind": "Service", "metadata": {"name": %q},
+				"spec": {"clusterIP": "None", "selector": {"app": %[1]q}, "ports": [{"port": 80}]}}`, name))
+		}
+		e := event{kind: "Pod", apiVersion: "v1", namespace: noiseNamespace, name: name, uid: name, reason: "Pulled", message: "The image is already present on the machine"}
+		if e.warning = i%4 == 0; i%10 == 0 {
+			e.kind = "Service"
+		}
+		return b.announce(ctx, cluster, e)
+	})
+}
+
+// create adds an object of the core group.
+func (b *bench) create(ctx context.Context, cluster, inNamespace, resource, manifest string) error {
+	object := &unstructured.Unstructured{}
+	if err := object.UnmarshalJSON([]byte(manifest)); err != nil {
+		return err
+	}
+	_, err := b.box.Clusters[cluster].Dynamic.Resource(schema.GroupVersionResource{Version: "v1", Resource: resource}).
+		Namespace(inNamespace).Create(ctx, object, metav1.CreateOptions{})
+	return err
+}
+
+// event is a controller's word about an object.
+type event struct {
+	apiVersion, kind, namespace, name, uid string
+	warning                                bool
+	reason, message                        string
+}
+
+func (b *bench) announce(ctx context.Context, cluster string, e event) error {
+	severity := "Normal"
+	if e.warning {
+		severity = "Warning"
+	}
+	return b.create(ctx, cluster, e.namespace, "events", fmt.Sprintf(`{"apiVersion": "v1", "kind": "Event", "metadata": {"name": %[4]q},
+		"involvedObject": {"apiVersion": %[1]q, "kind": %[2]q, "namespace": %[3]q, "name": %[4]q, "uid": %[5]q}, "source": {"component": "ingress"},
+		"type": %[6]q, "reason": %[7]q, "message": %[8]q, "count": 1, "firstTimestamp": %[9]q, "lastTimestamp": %[9]q}`,
+		e.apiVersion, e.kind, e.namespace, e.name, e.uid, severity, e.reason, e.message, time.Now().UTC().Format(time.RFC3339)))
+}
+
+// publish writes an address on an Ingress, as its controller would.
+func (b *bench) publish(ctx context.Context, cluster, name, address string) error {
+	patch := fmt.Appendf(nil, `{"status": {"loadBalancer": {"ingress": [{"ip": %q}]}}}`, address)
+	_, err := b.ingresses(cluster).Patch(ctx, name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
+	return err
+}
+
+// sighting is a change of an Ingress, and when a bare watch delivered it.
+type sighting struct {
+	at        time.Time
+	name, uid string
+	addressed bool
+}
+
+// watch is a bare client-go watch on a cluster's Ingresses, from now until ctx ends.
+func (b *bench) watch(ctx context.Context, cluster string) (<-chan sighting, error) {
+	now, err := b.ingresses(cluster).List(ctx, metav1.ListOptions{Limit: 1})
+	if err != nil {
+		return nil, err
+	}
+	w, err := b.ingresses(cluster).Watch(ctx, metav1.ListOptions{ResourceVersion: now.GetResourceVersion()})
+	if err != nil {
+		return nil, err
+	}
+	seen := make(chan sighting, 1<<16)
+	go func() {
+		defer close(seen)
+		for change := range w.ResultChan() {
+			if object, ok := change.Object.(*unstructured.Unstructured); ok {
+				at := time.Now()
+				_, addressed, _ := unstructured.NestedFieldNoCopy(object.Object, "status", "loadBalancer", "ingress")
+				seen <- sighting{at, object.GetName(), string(object.GetUID()), addressed}
+			}
+		}
+	}()
+	return seen, nil
+}
+
+// await takes values until one fits.
+func await[T any](ctx context.Context, from <-chan T, fits func(T) bool) (value T, err error) {
+	timeout := time.After(patience)
+	for {
+		select {
+		case value, open := <-from:
+			if !open {
+				return value, errors.New("a watch or a stream ended early")
+			}
+			if fits(value) {
+				return value, nil
+			}
+		case <-timeout:
+			return value, fmt.Errorf("nothing arrived in %s", patience)
+		case <-ctx.Done():
+			return value, ctx.Err()
+		}
+	}
+}
+
+func named(name string) func(sighting) bool { return func(s sighting) bool { return s.name == name } }
+
+// awaitCreated returns the first n new Ingresses whose names have a prefix, in order of arrival.
+func awaitCreated(ctx context.Context, seen <-chan sighting, prefix string, n int) (created []sighting, err error) {
+	known := map[string]bool{}
+	_, err = await(ctx, seen, func(s sighting) bool {
+		if strings.HasPrefix(s.name, prefix) && !s.addressed && !known[s.name] {
+			known[s.name], created = true, append(created, s)
+		}
+		return len(created) == n
+	})
+	return created, err
+}

@@ -1,0 +1,151 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/portico-portal/portico/internal/sandbox"
+)
+
+// job is a peer's process.
+type job struct {
+	done chan struct{}
+	// The rest is set once done is closed.
+	began, ended time.Time
+	output       string
+	err          error
+}
+
+// wait returns the job's failure with what it printed.
+func (j *job) wait() error {
+	if <-j.done; j.err != nil {
+		return fmt.Errorf("%w: %s", j.err, j.output)
+	}
+	return nil
+}
+
+// launch starts a peer in a new folder with these files. It gets an environment of its own, so that no setting of
+// the user's can point it at another cluster.
+func (b *bench) launch(ctx context.Context, cluster string, files map[string]string, program string, args ...string) (*job, error) {
+	path, err := b.programs.Path(ctx, program)
+	if err != nil {
+		return nil, err
+	}
+	dir := filepath.Join(b.dir, b.newName(program))
+	for name, content := range files {
+		file := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte(content), 0o600)); err != nil {
+			return nil, err
+		}
+	}
+	kubeconfig := b.box.Clusters[cluster].Admin.Kubeconfig
+	command := exec.CommandContext(ctx, path, args...)
+	command.Dir, command.WaitDelay = dir, 5*time.Second
+	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) } // Terraform then stops its plugin.
+	command.Env = []string{
+		"HOME=" + b.dir, "KUBECONFIG=" + kubeconfig, "KUBE_CONFIG_PATH=" + kubeconfig, "CHECKPOINT_DISABLE=1", "TF_CLI_CONFIG_FILE=" + filepath.Join(dir, "terraformrc"),
+	}
+	j := &job{done: make(chan struct{}), began: time.Now()}
+	go func() {
+		defer close(j.done)
+		output, err := command.CombinedOutput()
+		j.ended, j.output, j.err = time.Now(), string(output), err
+	}()
+	return j, nil
+}
+
+// manifests returns a maker of the JSON that the portal would apply for an endpoint of a given name.
+func (b *bench) manifests(ctx context.Context) (func(name string) string, error) {
+	const placeholder = "placeholder"
+	preview, err := b.developer.Preview(ctx, "", newSpec(placeholder, sandbox.Local, quietClass))
+	if err != nil {
+		return nil, err
+	}
+	if len(preview.Objects) != 1 {
+		return nil, fmt.Errorf("the preview has %d objects, with %+v", len(preview.Objects), preview.Findings)
+	}
+	data, err := json.Marshal(preview.Objects[0])
+	return func(name string) string { return strings.ReplaceAll(string(data), placeholder, name) }, err
+}
+
+const terraformModule = `
+terraform {
+  required_providers {
+    kubernetes = { source = "hashicorp/kubernetes" }
+  }
+}
+
+resource "kubernetes_ingress_v1" "site" {
+  count                  = %[2]d
+  wait_for_load_balancer = %[3]t
+  timeouts { create = %[4]q }
+  metadata {
+    name      = "%[1]s-${count.index}"
+    namespace = "` + namespace + `"
+  }
+  spec {
+    ingress_class_name = "` + ingressClass + `"
+    rule {
+      host = "%[1]s-${count.index}.shop.localhost"
+      http {
+        path {
+          path      = "/"
+          path_type = "Prefix"
+          backend {
+            service {
+              name = "web"
+              port { number = 80 }
+            }
+          }
+        }
+      }
+    }
+  }
+}
+`
+
+// terraform applies n Ingresses, waiting this long for each one's address, or not at all. It returns once all exist.
+func (b *bench) terraform(ctx context.Context, cluster string, n int, wait time.Duration) (*job, []sighting, error) {
+	plugin, err := b.programs.Path(ctx, "terraform-provider-kubernetes")
+	if err != nil {
+		return nil, nil, err
+	}
+	prefix := b.newName("terraform")
+	return b.launchAndSee(ctx, cluster, prefix, n, map[string]string{
+		"main.tf": fmt.Sprintf(terraformModule, prefix, n, wait > 0, cmp.Or(wait, patience)),
+		// With an override there is nothing to initialize, and so no registry to ask.
+		"terraformrc": fmt.Sprintf("provider_installation {\n  dev_overrides {\n    \"hashicorp/kubernetes\" = %q\n  }\n}\n", filepath.Dir(plugin)),
+	}, "terraform", "apply", "-auto-approve", "-no-color", fmt.Sprint("-parallelism=", concurrency))
+}
+
+// launchAndSee launches a peer, and returns once it has created n Ingresses whose names have a prefix.
+func (b *bench) launchAndSee(ctx context.Context, cluster, prefix string, n int, files map[string]string, program string, args ...string) (*job, []sighting, error) {
+	watching, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	seen, err := b.watch(watching, cluster)
+	if err != nil {
+		return nil, nil, err
+	}
+	j, err := b.launch(ctx, cluster, files, program, args...)
+	if err != nil {
+		return nil, nil, err
+	}
+	go func() {
+		if err := j.wait(); err != nil {
+			stop(err)
+		}
+	}()
+	created, err := awaitCreated(watching, seen, prefix, n)
+	if err != nil {
+		return nil, nil, errors.Join(err, context.Cause(watching))
+	}
+	return j, created, nil
+}

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// member is an endpoint of the fleet.
+type member struct{ ID, Name string }
+
+// read is a request about a member, and text that shows its answer to be the right one.
+type read struct {
+	name string
+	of   func(member) (path, want string)
+}
+
+var reads = []read{
+	{"List, API", func(member) (string, string) { return "/api/v1/endpoints", fleetPrefix + "-" }},
+	{"List, page", func(member) (string, string) { return "/", fleetPrefix + "-" }},
+	{"Search, API", func(m member) (string, string) { return "/api/v1/endpoints?q=" + m.Name, m.ID }},
+	{"Search, page", func(m member) (string, string) { return "/?q=" + m.Name, m.ID }},
+	{"Detail, API", func(m member) (string, string) { return "/api/v1/endpoints/" + m.ID, m.Name }},
+	{"Detail, page", func(m member) (string, string) { return "/endpoints/" + m.ID, m.Name }},
+}
+
+func (b *bench) readsBaseline(ctx context.Context) (err error) {
+	b.smallReads, err = b.timeReads(ctx)
+	return err
+}
+
+func (b *bench) reads(ctx context.Context) (results []result, err error) {
+	large, err := b.timeReads(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var history int
+	err = b.db.QueryRow(ctx, "SELECT count(*) FROM events").Scan(&history)
+	for _, r := range reads {
+		got, reference := large[r.name], b.smallReads[r.name]
+		results = append(results, result{
+			measure: fmt.Sprintf("%s, with %d timeline rows", r.name, history), portico: fmt.Sprintf("p95 %s; %s", span(got.quantile(0.95)), got),
+			compared: fmt.Sprintf("%d endpoints: p95 %s; %s", b.scaled(smallFleet), span(reference.quantile(0.95)), reference),
+			target:   "p95 at most 1.5 times", met: within(got.quantile(0.95), 1.5, reference.quantile(0.95)),
+		})
+	}
+	return results, err
+}
+
+// timeReads sends one request at a time, each about another member, in an order unrelated to their age.
+func (b *bench) timeReads(ctx context.Context) (map[string]samples, error) {
+	rows, _ := b.db.Query(ctx, "SELECT id::text, name FROM endpoints ORDER BY md5(name)") // CollectRows returns its error.
+	members, err := pgx.CollectRows(rows, pgx.RowToStructByPos[member])
+	if err != nil {
+		return nil, err
+	}
+	times, next := map[string]samples{}, 0
+	for _, r := range reads {
+		times[r.name], err = repeat(b.scaled(3*latencySamples), func() (time.Duration, error) {
+			next++
+			path, want := r.of(members[next%len(members)])
+			return b.timeRead(ctx, path, want)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return times, nil
+}
+
+func (b *bench) timeRead(ctx context.Context, path, want string) (time.Duration, error) {
+	began := time.Now()
+	body, err := open(ctx, b.browser, b.portal.URL+path)
+	if err != nil {
+		return 0, err
+	}
+	defer body.Close()
+	data, err := io.ReadAll(body)
+	took := time.Since(began)
+	if err == nil && !bytes.Contains(data, []byte(want)) {
+		err = fmt.Errorf("the answer to %s lacks %s", path, want)
+	}
+	return took, err
+}
