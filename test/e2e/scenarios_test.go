@@ -146,7 +146,7 @@ func TestScenarioThreeAStaticAzureAddressIsUsedOrTheEndpointIsNotReady(t *testin
 	s.mentions(s.exported(e.ID, "helm-values", "ingress-nginx"), "controller:", "service:", "203.0.113.31")
 
 	s.Launch(t, static("addressName", "scenario-three"), endpoint.Ready)
-	s.diagnosed(simulated.Azure, simulated.FaultWrongAddress, static("address", "203.0.113.32"), "203.0.113.32")
+	s.diagnosed(simulated.Azure, simulated.FaultWrongAddress, static("address", "203.0.113.32"), "different address", "requested")
 	s.diagnosed(simulated.Azure, simulated.FaultStaticIP, static("address", "203.0.113.33"), "resource group")
 }
 
@@ -226,7 +226,8 @@ func TestScenarioFiveAnAddressThatNeverComesIsExplainedAndStillAwaited(t *testin
 	switched, patient := portaltest.Spec("loadbalancer"), portaltest.Spec("loadbalancer")
 	s.finds(s.preview(switched).Findings, endpoint.SeverityWarning, "class", "no implementation", "NodePort", "MetalLB")
 
-	waiting := s.Launch(t, patient, endpoint.Provisioning)
+	waiting := s.dev.Create(patient)
+	s.As(t, portaltest.Platform1).Approve(waiting)
 	e := s.Launch(t, switched, endpoint.Stalled)
 	if took := time.Since(*e.AppliedAt); took > 15*time.Second {
 		t.Errorf("it took %s to say that nothing has picked the Service up", took)

@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -68,14 +69,15 @@ func CheckTiming(in provider.Input, interval, timeout, slack int) endpoint.Findi
 
 // CheckStatusCodes refuses success codes outside the range that AWS takes.
 func CheckStatusCodes(in provider.Input, lowest, highest int) endpoint.Findings {
-	text, last := in.Text(SuccessCodes.Name), lowest
-	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '-' }) {
-		code, _ := strconv.Atoi(part) // The format admits only digits.
-		if code < lowest || code > highest || strings.Contains(text, "-") && code < last {
+	text := in.Text(SuccessCodes.Name)
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' }) {
+		first, last, _ := strings.Cut(part, "-")
+		from, _ := strconv.Atoi(first) // The format admits only digits.
+		to, _ := strconv.Atoi(cmp.Or(last, first))
+		if from < lowest || to > highest || to < from {
 			return endpoint.Findings{endpoint.Errorf("out-of-range", SuccessCodes.Field(), "Success codes cannot be %s. Here they lie from %d to %d, and a range rises.", text, lowest, highest).
 				WithFix("Correct them.")}
 		}
-		last = code
 	}
 	return nil
 }

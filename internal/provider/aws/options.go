@@ -35,7 +35,7 @@ var (
 	name      = provider.Pattern(`[A-Za-z0-9]([-A-Za-z0-9]{0,30}[A-Za-z0-9])?`, "up to 32 letters, digits and inner hyphens, not starting with internal-")
 
 	// StatusCodes is the format of a health check's expected replies. CheckStatusCodes checks their range.
-	StatusCodes = provider.Pattern(`\d{1,3}(-\d{1,3}|(,\d{1,3}){0,20})`, "one code, a list such as 200,204 or a range such as 200-299")
+	StatusCodes = provider.Pattern(`\d{1,3}(-\d{1,3})?(,\d{1,3}(-\d{1,3})?){0,20}`, "one code, a list such as 200,204 or a range such as 200-299")
 )
 
 func without(f provider.Format, refuse func(string) bool) provider.Format {

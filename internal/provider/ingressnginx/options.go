@@ -1,7 +1,9 @@
 package ingressnginx
 
 import (
+	"net/netip"
 	"slices"
+	"strings"
 
 	"github.com/portico-portal/portico/internal/provider"
 	"github.com/portico-portal/portico/internal/provider/kube"
@@ -21,13 +23,23 @@ func timeout(name, label, suffix, help string) provider.Option {
 	return provider.Option{Name: name, Label: label, Type: provider.TypeInt, Min: 1, Max: 604800, Unit: "seconds", Example: "120", Annotation: prefix + suffix, Help: help}
 }
 
+// allowList takes single addresses too, as nginx does.
+func allowList() provider.Option {
+	o := kube.SourceRanges.At(prefix+"allowlist-source-range", keyOlderAllowList)
+	o.Format = provider.Format{Means: "an IP address or a network such as 203.0.113.0/24", Valid: func(text string) bool {
+		_, err := netip.ParseAddr(text)
+		return err == nil && !strings.Contains(text, "%") || provider.CIDR.Valid(text)
+	}}
+	return o
+}
+
 var options = []provider.Option{
 	{
 		Name: "maxBodySize", Label: "Largest request body", Type: provider.TypeText, Example: "20m", Annotation: prefix + "proxy-body-size", Common: true,
 		Format: provider.Pattern(`\d{1,12}[kKmMgG]?`, "a number of bytes, or one that ends in k, m or g"),
 		Help:   "Larger requests get 413. By default it is 1m, and 0 lifts the limit.",
 	},
-	kube.SourceRanges.At(prefix+"allowlist-source-range", keyOlderAllowList),
+	allowList(),
 	{
 		Name: optRedirect, Label: "Redirect to HTTPS", Type: provider.TypeBool, Annotation: prefix + "ssl-redirect", Common: true,
 		Help: "Answer plain HTTP with a redirect, as is the default once there is a certificate.",

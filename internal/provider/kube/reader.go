@@ -105,13 +105,18 @@ func (r *Reader) readOption(o provider.Option, annotations map[string]string) {
 	if !found {
 		return
 	}
+	if o.Spelling == nil {
+		r.Set(o.Name, AnnotationField(key), endpoint.Text(text))
+		return
+	}
 	for value, word := range o.Spelling {
 		if word == text {
-			text = value
-			break
+			r.Set(o.Name, AnnotationField(key), endpoint.Text(value))
+			return
 		}
 	}
-	r.Set(o.Name, AnnotationField(key), endpoint.Text(text))
+	words := slices.DeleteFunc(slices.Sorted(maps.Values(o.Spelling)), func(word string) bool { return word == "" })
+	r.Malformed(key, text, provider.Join(words, "or"))
 }
 
 // Decode reads the object's spec into its type, and reports fields that the type does not have.

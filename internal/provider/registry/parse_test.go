@@ -91,9 +91,9 @@ func TestHandWrittenObjectsKeepTheirBehaviour(t *testing.T) {
 		},
 		"a default backend": {object(t, "Ingress", ``, `defaultBackend: `+toWeb), `{routes: [{path: /, ` + web + `}]}`},
 		"the older allow list and a certificate": {
-			object(t, "Ingress", `nginx.ingress.kubernetes.io/whitelist-source-range: "10.0.0.0/8, 192.168.0.0/16", cert-manager.io/cluster-issuer: acme`,
+			object(t, "Ingress", `nginx.ingress.kubernetes.io/whitelist-source-range: "10.0.0.0/8, 192.168.0.7", cert-manager.io/cluster-issuer: acme`,
 				`tls: [{hosts: [a.example], secretName: a}], rules: [{host: a.example, http: {paths: [{backend: `+toWeb+`}]}}]`),
-			`{hosts: [a.example], routes: [{path: /, ` + web + `}], tls: {secret: a, issuer: acme}, options: {sourceRanges: [10.0.0.0/8, 192.168.0.0/16]}}`,
+			`{hosts: [a.example], routes: [{path: /, ` + web + `}], tls: {secret: a, issuer: acme}, options: {sourceRanges: [10.0.0.0/8, 192.168.0.7]}}`,
 		},
 		"Azure's address in the spec field": {
 			service(t, `service.beta.kubernetes.io/azure-dns-label-name: store, external-dns.alpha.kubernetes.io/hostname: a.example., external-dns.alpha.kubernetes.io/ttl: 5m`, `loadBalancerIP: 203.0.113.9`),
@@ -135,6 +135,7 @@ func TestParseReportsMistakesAndWhatItCannotCarry(t *testing.T) {
 		{object(t, "Ingress", ``, `backend: {serviceName: web}`), "warning not-carried spec.backend", ""},
 		{object(t, "Ingress", ``, `rules: 5`), "error invalid-object spec", ""},
 		{service(t, `AWS:type: nlb, AWS:scheme: internal`, ``), "error exposure-ignored " + key(awsKey+"scheme"), "aws-load-balancer-internal"},
+		{service(t, `AWS:proxy-protocol: "true"`, ``), "error invalid-annotation " + key(awsKey+"proxy-protocol"), "must be *"},
 		{service(t, `AWS:type: external`, ``), "error unclaimed-service " + key(awsKey+"type"), "nlb-target-type"},
 		{service(t, `AWS:type: nlb-ip`, `loadBalancerIP: 203.0.113.9`), "warning ignored-value spec.loadBalancerIP", "Elastic"},
 		{service(t, ``, `externalIPs: [203.0.113.9]`), "warning not-carried spec.externalIPs", "203.0.113.9"},
@@ -178,4 +179,38 @@ func TestAutoModesDefaultTargetTypeIsKeptWhenItsIngressClassIsKnown(t *testing.T
 	if got := get(t, "aws-alb").Parse(ingress(t, ``, "alb", "/", "Prefix"), classes).Spec.Options["targetType"].String(); got != "ip" {
 		t.Errorf("the target type is %s", got)
 	}
+}
+
+// FuzzParse gives every provider objects that anyone may have written. What passes Validate and Build must be readable again.
+func FuzzParse(f *testing.F) {
+	for _, p := range registry.All() {
+		for in := range providertest.Samples(p, p.Info().Dialect(endpoint.Class{}), 2) {
+			data, err := json.Marshal(providertest.Build(f, p, in).Objects[0])
+			if err != nil {
+				f.Fatal(err)
+			}
+			f.Add(data)
+		}
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		o, err := endpoint.Decode[endpoint.Object](data)
+		if err != nil {
+			return
+		}
+		for _, p := range registry.All() {
+			parsed := p.Parse(o, nil)
+			spec := parsed.Spec
+			spec.Team, spec.Cluster, spec.Class, spec.Exposure = "shop", "test", "edge", endpoint.Public
+			if spec.Validate().HasErrors() {
+				continue
+			}
+			plan, findings := provider.Build(p, provider.Input{Spec: spec, Class: providertest.Class(p, parsed.Class.Dialect)})
+			if findings.HasErrors() {
+				continue
+			}
+			if again := p.Parse(plan.Objects[0], plan.Objects[1:]); again.Findings.HasErrors() {
+				t.Errorf("%s renders what it cannot read: %+v", p.Info().Name, again.Findings)
+			}
+		}
+	})
 }
