@@ -24,7 +24,7 @@ A new one is created, a changed one is edited, and an unchanged spec opens no re
 		Example: `  portal apply -f storefront.yaml --wait
   portal apply -f endpoints/ --wait --timeout 5m
   portal apply -f - < storefront.yaml`,
-		Args: cobra.NoArgs,
+		Args: onlyFlags,
 	}
 	files := addSpecFlag(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("filename"))

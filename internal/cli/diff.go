@@ -33,7 +33,7 @@ func newDiffCommand() *cobra.Command {
 		Long: `Show what apply would change: the spec, the objects, the impact on traffic, the findings, and who would be asked.
 Nothing is stored. Exits 0 without differences, 1 with, and 2 if a spec has errors or the diff could not be made.`,
 		Example: "  portal diff -f storefront.yaml",
-		Args:    cobra.NoArgs,
+		Args:    onlyFlags,
 	}
 	files, out := addSpecFlag(cmd), addOutputFlag(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("filename"))

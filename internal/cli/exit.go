@@ -44,6 +44,7 @@ func exitWith(code int, cause error) error { return &exitError{code: code, cause
 func execute(ctx context.Context, root *cobra.Command) int {
 	started := false
 	markStart(root, &started)
+	root.SetIn(interruptible{ctx, root.InOrStdin()})
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
@@ -69,6 +70,10 @@ func execute(ctx context.Context, root *cobra.Command) int {
 // markStart records that a command's own code was reached. Cobra has no type for its usage errors,
 // but they all come before that.
 func markStart(cmd *cobra.Command, started *bool) {
+	if !cmd.Runnable() && cmd.HasParent() {
+		// Cobra answers a misspelt subcommand with help and success, unless its parent can run.
+		cmd.Args, cmd.RunE = cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
 	if run := cmd.RunE; run != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
 			*started = true

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,7 +11,7 @@ import (
 
 func TestWrongUsageExitsWithTwo(t *testing.T) {
 	t.Parallel()
-	for _, line := range []string{"aply", "apply", "get", "get a b", "list --phase happy", "list -o xml", "delete", "delete a -f b", "diff --nope"} {
+	for _, line := range []string{"aply", "config chek", "apply a.yaml", "apply", "get", "get a b", "list --phase happy", "list -o xml", "delete", "delete a -f b", "diff --nope"} {
 		root := NewRoot()
 		var stderr strings.Builder
 		root.SetArgs(strings.Fields(line))
@@ -17,6 +19,23 @@ func TestWrongUsageExitsWithTwo(t *testing.T) {
 		if code := execute(t.Context(), root); code != exitUsage || !strings.Contains(stderr.String(), "--help") {
 			t.Errorf("portal %s exited with %d and said %q", line, code, stderr.String())
 		}
+	}
+}
+
+func TestAnInterruptEndsAWaitForStandardInput(t *testing.T) {
+	t.Parallel()
+	ctx, interrupt := context.WithCancel(t.Context())
+	stdin, typing := io.Pipe()
+	defer typing.Close()
+	go func() {
+		_, _ = typing.Write([]byte("kind: ")) // It returns once the command is reading.
+		interrupt()
+	}()
+	root := NewRoot()
+	root.SetArgs([]string{"lint", "-"})
+	root.SetIn(stdin)
+	if code := execute(ctx, root); code != exitInterrupted {
+		t.Errorf("exited with %d", code)
 	}
 }
 

@@ -26,6 +26,14 @@ func addSpecFlag(cmd *cobra.Command) *[]string {
 	return files
 }
 
+// onlyFlags refuses arguments, which are most likely files that lack their -f.
+func onlyFlags(_ *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("unexpected argument %q: put -f before each file, or give -f their folder", args[0])
+	}
+	return nil
+}
+
 // readSpecs reads every spec before any is sent, so that a mistake in the last file changes nothing.
 func readSpecs(cmd *cobra.Command, paths []string) ([]placedSpec, error) {
 	files, err := readMatching(cmd.InOrStdin(), paths, specExtensions)

@@ -15,8 +15,12 @@ import (
 	"github.com/portico-portal/portico/internal/endpoint"
 )
 
-// maxStreams keeps a wait for a whole folder within the portal's limit on one caller's streams.
-const maxStreams = 8
+const (
+	// maxStreams keeps a wait for a whole folder within the portal's limit on one caller's streams.
+	maxStreams = 32
+	// lastLookTimeout bounds the one read that follows a timeout.
+	lastLookTimeout = 2 * time.Second
+)
 
 // progress tells a person what is happening. It keeps out of the way of structured output.
 type progress struct {
@@ -67,12 +71,24 @@ func (f *follower) run(ctx context.Context) error {
 		Dropped: f.progress.dropped(f.latest),
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
-		err = errors.New("timed out " + f.standing())
+		err = f.timedOut(ctx)
 	}
 	if err = errors.Join(err, f.failure); err != nil {
 		return fmt.Errorf("%s: %w", f.latest.Spec.Name, err)
 	}
 	return nil
+}
+
+// timedOut looks once more, because the time may have gone on a broken stream or on waiting for a turn.
+func (f *follower) timedOut(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLookTimeout)
+	defer cancel()
+	if e, err := f.client.Endpoint(ctx, f.latest.ID); err == nil {
+		if done, _ := f.see(ctx, e); done {
+			return nil
+		}
+	}
+	return errors.New("timed out " + f.standing())
 }
 
 func (f *follower) standing() string {

@@ -49,6 +49,25 @@ func scripted(t *testing.T, request endpoint.Request, connections [][]endpoint.E
 	return c
 }
 
+func TestWaitReadsTheEndpointOnceMoreBeforeItTimesOut(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "/events") {
+			w.WriteHeader(http.StatusTooManyRequests)
+		}
+		_ = json.NewEncoder(w).Encode(state(1, 1, endpoint.Ready))
+	}))
+	defer server.Close()
+	c, err := client.New(server.URL, "token")
+	if err != nil {
+		t.Fatal(err)
+	}
+	f := &follower{client: c, progress: &progress{w: &strings.Builder{}}, latest: state(1, 1, endpoint.Applying), revision: 1}
+	if err := followAll(t.Context(), 50*time.Millisecond, []*follower{f}); err != nil || f.latest.Phase != endpoint.Ready {
+		t.Errorf("got %s, %v", f.latest.Phase, err)
+	}
+}
+
 func TestWaitFollowsItsOwnRequestAndRevision(t *testing.T) {
 	t.Parallel()
 	approved := endpoint.Request{ID: "r", Kind: endpoint.KindChange, State: endpoint.RequestApproved, Revision: 2}

@@ -88,9 +88,9 @@ func admit(ctx huma.Context, next func(huma.Context)) {
 		problem.Write(w, r, err)
 		return
 	}
-	// A body is read by its content, since curl labels JSON as a form unless told otherwise.
+	// A body is read by its content, since curl labels JSON as a form unless told otherwise. Answers have one format.
 	r.Header.Set("Content-Type", "application/json")
-	w.Header().Set("Cache-Control", "no-store")
+	r.Header.Set("Accept", "application/json")
 	next(ctx)
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/http/problem"
 	"github.com/portico-portal/portico/internal/service"
 )
 
@@ -56,8 +57,9 @@ func requested(e endpoint.Endpoint, err error) (*endpointResponse, error) {
 // opening documents an operation that answers with requested.
 func (a *routes) opening(op huma.Operation) huma.Operation {
 	op.Responses = map[string]*huma.Response{
-		"200": {Description: "Approved by policy, or nothing to change"},
-		"202": {Description: "The request awaits a person", Content: content[endpoint.Endpoint](a, "application/json")},
+		"200":     {Description: "Approved by policy, or nothing to change"},
+		"202":     {Description: "The request awaits a person", Content: content[endpoint.Endpoint](a, "application/json")},
+		"default": {Description: "Error", Content: content[problem.Problem](a, problem.MediaType)},
 	}
 	return op
 }
@@ -114,7 +116,7 @@ type listEndpointsInput struct {
 	Cluster   string   `query:"cluster"`
 	Namespace string   `query:"namespace"`
 	Exposure  string   `query:"exposure" enum:"public,internal"`
-	Phases    []string `query:"phase" doc:"Phases, separated by commas. By default all but deleted."`
+	Phases    []string `query:"phase,explode" doc:"Repeat it, or use commas, for several. By default all but deleted."`
 	Paged
 }
 

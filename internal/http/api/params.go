@@ -93,10 +93,10 @@ func orZero[T any](body *T) (value T) {
 	return value
 }
 
-// typed converts the values of a list parameter, which huma reads only as strings.
+// typed reads a list parameter, which may be repeated or hold commas.
 func typed[T ~string](values []string) []T {
 	var out []T
-	for _, v := range values {
+	for v := range strings.SplitSeq(strings.Join(values, ","), ",") {
 		if v != "" {
 			out = append(out, T(v))
 		}

@@ -29,7 +29,7 @@ type Batch struct {
 
 type (
 	listRequestsInput struct {
-		States   []string `query:"state" doc:"States, separated by commas. By default all."`
+		States   []string `query:"state,explode" doc:"Repeat it, or use commas, for several. By default all."`
 		Team     string   `query:"team"`
 		Endpoint string   `query:"endpoint" doc:"An endpoint's id."`
 		Mine     bool     `query:"mine" doc:"Only the caller's own."`
