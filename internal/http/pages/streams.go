@@ -19,7 +19,7 @@ const (
 
 // feed sends a page's body to the browser, unless the browser has it already.
 type feed struct {
-	*call
+	call
 	stream *sse.Stream
 	last   []byte
 }
@@ -44,11 +44,12 @@ func (s *site) stream(run func(*feed) error) http.HandlerFunc {
 			return err
 		}
 		defer stream.Close()
-		c.ctx = stream.Context()
-		if err = run(&feed{call: c, stream: stream}); !stream.Started() {
+		f := &feed{call: *c, stream: stream} // A copy, because an error page is drawn after the stream's context has ended.
+		f.ctx = stream.Context()
+		if err = run(f); !stream.Started() {
 			return err
 		}
-		if err != nil && c.ctx.Err() == nil {
+		if err != nil && f.ctx.Err() == nil {
 			caller.Log(c.ctx).Warn("a page's stream ended", "error", err)
 		}
 		return nil
@@ -60,7 +61,7 @@ func (s *site) follow(load loader) http.HandlerFunc {
 	return s.stream(func(f *feed) error {
 		changes := s.Service.Changes(f.ctx, f.actor)
 		for f.ctx.Err() == nil {
-			if err := f.send(load(f.call)); err != nil {
+			if err := f.send(load(&f.call)); err != nil {
 				return err
 			}
 			select {
