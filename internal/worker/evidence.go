@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/portico-portal/portico/internal/diagnose"
 	"github.com/portico-portal/portico/internal/endpoint"
@@ -125,6 +126,24 @@ func (w *watches) relatedTo(ctx context.Context, work store.Work) []endpoint.Liv
 		return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Metadata.Name, b.Metadata.Name))
 	})
 	return related
+}
+
+// blind reports whether a kind that an endpoint is judged by has failed to list so far, for a reason that may
+// pass. What is missing from its cache then proves nothing.
+func (w *watches) blind(work store.Work) bool {
+	kinds := []k8s.Kind{k8s.EndpointSlice}
+	if usesNodes(work) {
+		kinds = append(kinds, k8s.Node)
+	}
+	for _, l := range linksFrom(work) {
+		kinds = append(kinds, l.kind)
+	}
+	w.mu.RLock()
+	defer w.mu.RUnlock()
+	return slices.ContainsFunc(kinds, func(kind k8s.Kind) bool {
+		filled, err := w.states[kind]()
+		return !filled && !apierrors.IsForbidden(err)
+	})
 }
 
 // readyBackends returns nil when the portal cannot watch them.

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -128,6 +129,11 @@ func (p *pass) checkRight(ctx context.Context) error {
 		return held("Team %s no longer has the right to namespace %s.", spec.Team, spec.Namespace)
 	}
 	return err
+}
+
+func isHeld(err error) bool {
+	f, ok := errors.AsType[*failure](err)
+	return ok && f.state == diagnose.ApplyHeld
 }
 
 func held(format string, args ...any) error {

@@ -113,7 +113,7 @@ func (p *pass) act(ctx context.Context) (apply diagnose.Apply, known bool) {
 	}
 	for try := range 5 {
 		err := p.observe(ctx, try > 0 || r.work.Kind.Ends())
-		if err != nil && r.written {
+		if err != nil && r.written && !isHeld(err) {
 			// The cluster's health says that this status is stale. Not being able to look is no news about it.
 			p.lookAgain(p.now.Add(p.retries.When(r)))
 			return apply, false
@@ -161,21 +161,22 @@ func (p *pass) judge(ctx context.Context, apply diagnose.Apply) {
 	if usesNodes(w) {
 		in.Nodes = p.watches.nodeAddresses(ctx)
 	}
-	eventsListed := p.watches.events.Settled()
+	// A controller may have answered while nobody watched, so its silence is not known until the Events are listed.
+	blind := p.watches.blind(w) || !p.watches.events.Settled() && apply.At.Before(p.began)
 	p.report.Events = append(p.report.Events, p.watches.collect(r, p.objects, in.Related)...)
 	in.Events = slices.Clone(r.events)
 	in.Probe, in.DNS = r.answers(w.Revision)
 	in.Now = time.Now().UTC().Truncate(time.Microsecond)
 
 	result := diagnose.Evaluate(in)
-	if !eventsListed && result.Status.Phase.Problem() && apply.State == diagnose.ApplyDone && apply.At.Before(p.began) {
-		// A controller may have answered while nobody watched. Its silence is not known until the Events are listed.
+	changed := !same(w.Status, result.Status)
+	if blind && changed && result.Status.Phase.Problem() && apply.State == diagnose.ApplyDone {
 		p.lookAgain(in.Now.Add(5 * soon))
 		return
 	}
 	p.report.Status = result.Status
 	p.lookAgain(result.Next)
-	p.probes.direct(r, p.plan.Class.Provider, result, !same(w.Status, result.Status))
+	p.probes.direct(r, p.plan.Class.Provider, result, changed)
 	p.announce(w.Status, result.Status)
 }
 

@@ -88,6 +88,7 @@ clusters:
   classes:
   - {name: nginx, exposures: [public], skipDNSCheck: true, probe: {disabled: true}, annotations: {example.com/tier: gold}}
   - {name: routes, provider: gateway, gateway: {namespace: %[2]s, name: shared}, exposures: [public], skipDNSCheck: true, probe: {disabled: true}}
+  - {name: ports, provider: nodeport, exposures: [public], probe: {disabled: true}}
   - {name: plain, provider: loadbalancer, exposures: [public], probe: {disabled: true}}
   - {name: classed, provider: loadbalancer, loadBalancerClass: example.com/lb, exposures: [public], probe: {disabled: true}}`
 )
