@@ -14,8 +14,8 @@ import (
 	"github.com/portico-portal/portico/internal/endpoint"
 )
 
-// Refusal is a cluster's verdict on an object. A timeout, a missing right or a webhook that is down is none.
-type Refusal struct {
+// RefusalError is a cluster's verdict on an object. A timeout, a missing right or a webhook that is down is none.
+type RefusalError struct {
 	Message string
 	// Field is the path of the first faulty field, where the cluster names one.
 	Field string
@@ -25,9 +25,9 @@ type Refusal struct {
 	Invalid bool
 }
 
-func (r *Refusal) Error() string { return r.Message }
+func (r *RefusalError) Error() string { return r.Message }
 
-// classify turns a verdict into a *Refusal, and leaves other errors as they are.
+// classify turns a verdict into a *RefusalError, and leaves other errors as they are.
 func classify(err error) error {
 	var failure *apierrors.StatusError
 	if !errors.As(err, &failure) {
@@ -37,19 +37,19 @@ func classify(err error) error {
 	says := func(fragment string) bool { return strings.Contains(message, fragment) }
 	switch {
 	case says("denied the request") || says("denied request"):
-		return &Refusal{Message: message}
+		return &RefusalError{Message: message}
 	case apierrors.IsInvalid(err):
 		return invalid(failure.ErrStatus)
 	case apierrors.IsBadRequest(err) || apierrors.IsRequestEntityTooLargeError(err) || says("failed to create typed patch object"):
-		return &Refusal{Message: message, Invalid: true}
+		return &RefusalError{Message: message, Invalid: true}
 	case apierrors.IsForbidden(err) && !says(" cannot "):
-		return &Refusal{Message: message}
+		return &RefusalError{Message: message}
 	}
 	return err
 }
 
-func invalid(status metav1.Status) *Refusal {
-	refusal := &Refusal{Message: status.Message, Invalid: true}
+func invalid(status metav1.Status) *RefusalError {
+	refusal := &RefusalError{Message: status.Message, Invalid: true}
 	if status.Details == nil || len(status.Details.Causes) == 0 {
 		return refusal
 	}
@@ -61,7 +61,7 @@ func invalid(status metav1.Status) *Refusal {
 	return refusal
 }
 
-// DryRun asks the cluster whether it would take the object. A verdict against it is a *Refusal; any other
+// DryRun asks the cluster whether it would take the object. A verdict against it is a *RefusalError; any other
 // error means that it was not checked.
 func (c *Client) DryRun(ctx context.Context, object endpoint.Object) error {
 	body, err := json.Marshal(object)
@@ -69,7 +69,7 @@ func (c *Client) DryRun(ctx context.Context, object endpoint.Object) error {
 		return err
 	}
 	_, err = c.patch(ctx, object.Ref(), types.ApplyPatchType, body, true)
-	var refusal *Refusal
+	var refusal *RefusalError
 	if !errors.As(err, &refusal) || !refusal.Invalid || refusal.Immutable {
 		return err
 	}

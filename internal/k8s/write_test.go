@@ -87,8 +87,8 @@ func TestDryRunTellsVerdictsFromFailures(t *testing.T) {
 	c, namespace := clientFor(t, cluster.Portal), sandboxtest.Namespace(t, cluster)
 	const classed = `{"type": "LoadBalancer", "loadBalancerClass": %q, "ports": [{"protocol": "TCP", "port": %d, "nodePort": 30123}]}`
 	must(c.Create(t.Context(), service(namespace, fmt.Sprintf(classed, "example.com/a", 80))))(t)
-	verdict := func(c *Client, object endpoint.Object) *Refusal {
-		refusal, _ := errors.AsType[*Refusal](c.DryRun(t.Context(), object))
+	verdict := func(c *Client, object endpoint.Object) *RefusalError {
+		refusal, _ := errors.AsType[*RefusalError](c.DryRun(t.Context(), object))
 		return refusal
 	}
 

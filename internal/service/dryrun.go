@@ -46,7 +46,7 @@ func (d *draft) otherName() string {
 	return d.Spec.Name[:min(len(d.Spec.Name), 63-len(suffix))] + suffix
 }
 
-func (d *draft) noteRefusal(o endpoint.Object, refusal *k8s.Refusal) {
+func (d *draft) noteRefusal(o endpoint.Object, refusal *k8s.RefusalError) {
 	if refusal.Immutable && d.previous != nil {
 		d.Impact.Reasons = append(d.Impact.Reasons, fmt.Sprintf("A field of the %s cannot change, so it is recreated.", o.Kind))
 		return

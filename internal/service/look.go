@@ -56,10 +56,10 @@ func (l *look) get(ref endpoint.Ref) *endpoint.Live {
 	return read(l, func(ctx context.Context) (*endpoint.Live, error) { return l.client.Get(ctx, ref) })
 }
 
-func (l *look) dryRun(o endpoint.Object) *k8s.Refusal {
-	return read(l, func(ctx context.Context) (*k8s.Refusal, error) {
+func (l *look) dryRun(o endpoint.Object) *k8s.RefusalError {
+	return read(l, func(ctx context.Context) (*k8s.RefusalError, error) {
 		err := l.client.DryRun(ctx, o)
-		if refusal, ok := errors.AsType[*k8s.Refusal](err); ok {
+		if refusal, ok := errors.AsType[*k8s.RefusalError](err); ok {
 			return refusal, nil
 		}
 		return nil, err

@@ -111,7 +111,7 @@ func (p *pass) update(ctx context.Context, object endpoint.Object, live endpoint
 	default:
 		written, err = p.client.Update(ctx, object, live)
 	}
-	refusal, refused := errors.AsType[*k8s.Refusal](err)
+	refusal, refused := errors.AsType[*k8s.RefusalError](err)
 	switch {
 	case refused && refusal.Immutable:
 		return nil, p.recreate(ctx, live)
@@ -144,7 +144,7 @@ func (p *pass) unblock(ctx context.Context, object endpoint.Object, live endpoin
 		return nil
 	}
 	written, err := p.client.Update(ctx, object, live)
-	if _, refused := errors.AsType[*k8s.Refusal](err); refused {
+	if _, refused := errors.AsType[*k8s.RefusalError](err); refused {
 		return nil
 	} else if err == nil {
 		p.keep(written)

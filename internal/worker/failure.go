@@ -32,7 +32,7 @@ func about(object endpoint.Ref, err error) error {
 func (p *pass) failed(ctx context.Context, err error) diagnose.Apply {
 	r := p.r
 	apply := diagnose.Apply{State: diagnose.ApplyRetrying, At: p.now, Message: k8s.Describe(err)}
-	if refusal, ok := errors.AsType[*k8s.Refusal](err); ok && refusal.Invalid {
+	if refusal, ok := errors.AsType[*k8s.RefusalError](err); ok && refusal.Invalid {
 		apply.State = diagnose.ApplyRefused
 	}
 	if f, ok := errors.AsType[*failure](err); ok {

@@ -162,7 +162,7 @@ func (p *pass) judge(ctx context.Context, apply diagnose.Apply) {
 		in.Nodes = p.watches.nodeAddresses(ctx)
 	}
 	// A controller may have answered while nobody watched, so its silence is not known until the Events are listed.
-	blind := p.watches.blind(w) || !p.watches.events.Settled() && apply.At.Before(p.began)
+	deaf, blind := !p.watches.events.Settled() && apply.At.Before(p.began), p.watches.blind(w)
 	p.report.Events = append(p.report.Events, p.watches.collect(r, p.objects, in.Related)...)
 	in.Events = slices.Clone(r.events)
 	in.Probe, in.DNS = r.answers(w.Revision)
@@ -170,7 +170,8 @@ func (p *pass) judge(ctx context.Context, apply diagnose.Apply) {
 
 	result := diagnose.Evaluate(in)
 	changed := !same(w.Status, result.Status)
-	if blind && changed && result.Status.Phase.Problem() && apply.State == diagnose.ApplyDone {
+	doubtful := (deaf || blind) && result.Status.Phase.Problem() || blind && w.Status.Phase == endpoint.Ready
+	if changed && doubtful && apply.State == diagnose.ApplyDone {
 		p.lookAgain(in.Now.Add(5 * soon))
 		return
 	}

@@ -277,19 +277,19 @@ lastTimestamp: %q`, sandboxtest.Name("event"), object.GetKind(), w.namespace, ob
 }
 
 // query returns the text of one value from the database.
-func (w *world) query(sql string, args ...any) (value string) {
+func (w *world) query(sql string) (value string) {
 	w.t.Helper()
 	conn, err := pgx.Connect(w.t.Context(), w.config.Current().Database.URL.Reveal())
 	w.check(err)
-	w.check(conn.QueryRow(w.t.Context(), "SELECT coalesce(("+sql+")::text, '')", args...).Scan(&value))
+	w.check(conn.QueryRow(w.t.Context(), "SELECT coalesce(("+sql+")::text, '')").Scan(&value))
 	w.check(conn.Close(w.t.Context()))
 	return value
 }
 
-func (w *world) awaitQuery(want, sql string, args ...any) {
+func (w *world) awaitQuery(want, sql string) {
 	w.t.Helper()
 	sandboxtest.Eventually(w.t, func() error {
-		if got := w.query(sql, args...); got != want {
+		if got := w.query(sql); got != want {
 			return fmt.Errorf("%s gives %q, want %q", sql, got, want)
 		}
 		return nil

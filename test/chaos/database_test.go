@@ -93,7 +93,7 @@ func TestARestoredDatabaseUndoesNothing(t *testing.T) {
 	w.await(changed, func(e endpoint.Endpoint) bool {
 		return e.Diagnosis != nil && strings.Contains(e.Diagnosis.Evidence, "revision 3, which is newer than the database's revision 1")
 	})
-	w.awaitPhase(same, endpoint.Ready)
+	w.awaitReady(same)
 	after, err := w.witness.present(t.Context())
 	if w.check(err); !maps.Equal(before, after) || w.api.Writes() != writes {
 		t.Errorf("%d writes turned %v into %v", w.api.Writes()-writes, before, after)
@@ -103,7 +103,7 @@ func TestARestoredDatabaseUndoesNothing(t *testing.T) {
 	w.replicas[0].Stop()
 	w.start(1)
 	w.revise(changed)
-	w.awaitPhase(changed, endpoint.Ready)
+	w.awaitReady(changed)
 	after, err = w.witness.present(t.Context())
 	if w.check(err); after[changed.name].path != changed.asked || after[unknown.name] != before[unknown.name] {
 		t.Errorf("after a new approval the cluster holds %v", after)

@@ -12,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/portico-portal/portico/internal/endpoint"
 	"github.com/portico-portal/portico/internal/sandbox"
 	"github.com/portico-portal/portico/internal/sandbox/fault"
 )
@@ -128,7 +127,7 @@ func TestAFrozenOwnerDoesNoHarmWhenItResumes(t *testing.T) {
 	late := w.revise(&site{mayReappear: true})
 	w.check(<-stopped)
 	successor := w.owner(frozen)
-	w.awaitPhase(late, endpoint.Ready)
+	w.awaitReady(late)
 	w.remove(late)
 	w.remove(deleted)
 	w.revise(changed)

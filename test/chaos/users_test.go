@@ -161,7 +161,7 @@ func (w *world) remove(s *site) {
 func (w *world) launch() *site {
 	w.t.Helper()
 	s := w.revise(&site{})
-	w.awaitPhase(s, endpoint.Ready)
+	w.awaitReady(s)
 	return s
 }
 
@@ -176,9 +176,9 @@ func (w *world) await(s *site, condition func(endpoint.Endpoint) bool) (e endpoi
 	return e
 }
 
-func (w *world) awaitPhase(s *site, phase endpoint.Phase) endpoint.Endpoint {
+func (w *world) awaitReady(s *site) {
 	w.t.Helper()
-	return w.await(s, func(e endpoint.Endpoint) bool { return e.Phase == phase })
+	w.await(s, func(e endpoint.Endpoint) bool { return e.Phase == endpoint.Ready })
 }
 
 // workload is a create, a change and a deletion that wait for approval, and one more request that never gets it.
