@@ -56,7 +56,7 @@ type Options struct {
 type Sandbox struct {
 	Postgres    *postgres.Server
 	DatabaseURL string
-	IdP         *idp.Provider
+	IdP         *idp.Provider //nolint:revive // That is how the term is written.
 	Clusters    map[string]*kube.Cluster
 	// Traefik is nil without the local cluster or without controllers.
 	Traefik *traefik.Traefik

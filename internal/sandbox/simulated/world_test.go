@@ -86,8 +86,8 @@ func (o object) get(ctx context.Context) (*unstructured.Unstructured, error) {
 	return o.cluster.Get(ctx, o.apiVersion, o.kind, o.namespace, o.name)
 }
 
-// awaitAddress returns the published address once the whole of it matches a pattern.
-func (o object) awaitAddress(pattern string) (address string) {
+// awaitAddress waits until the whole of the published address matches a pattern.
+func (o object) awaitAddress(pattern string) {
 	o.t.Helper()
 	published := regexp.MustCompile(`(?:hostname|ip):(` + pattern + `)[ \]]`)
 	sandboxtest.Eventually(o.t, func() error {
@@ -95,14 +95,11 @@ func (o object) awaitAddress(pattern string) (address string) {
 		if err != nil {
 			return err
 		}
-		match := published.FindStringSubmatch(fmt.Sprint(live.Object["status"]))
-		if match == nil {
+		if !published.MatchString(fmt.Sprint(live.Object["status"])) {
 			return fmt.Errorf("the status is %v, want %s", live.Object["status"], pattern)
 		}
-		address = match[1]
 		return nil
 	})
-	return address
 }
 
 // awaitEvent waits for a match of "KIND REASON: MESSAGE" in the namespace.
