@@ -179,7 +179,7 @@ func TestNoSecretIsStoredOrLoggedInTheClear(t *testing.T) {
 
 	conn, err := pgx.Connect(t.Context(), p.Config.Current().Database.URL.Reveal())
 	check(t, err)
-	defer conn.Close(t.Context())
+	defer func() { check(t, conn.Close(t.Context())) }()
 	var stored string
 	check(t, conn.QueryRow(t.Context(), `SELECT concat(
 		(SELECT string_agg(c::text || encode(hash, 'escape'), '') FROM credentials c),

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 
 	"github.com/portico-portal/portico/internal/endpoint"
@@ -16,7 +17,7 @@ import (
 const MediaType = "application/problem+json"
 
 // Problem is the body of every error response. It is also a huma.StatusError.
-type Problem struct {
+type Problem struct { //nolint:errname // RFC 9457's name, and the schema's in the OpenAPI document.
 	Type      string            `json:"type" doc:"Always about:blank: the status says what kind of problem it is."`
 	Title     string            `json:"title"`
 	Status    int               `json:"status"`
@@ -92,9 +93,7 @@ func (p *Problem) GetHeaders() http.Header {
 // Write answers a request with the problem that From makes of err.
 func Write(w http.ResponseWriter, r *http.Request, err error) {
 	p := From(r.Context(), err)
-	for name, values := range p.GetHeaders() {
-		w.Header()[name] = values
-	}
+	maps.Copy(w.Header(), p.GetHeaders())
 	w.Header().Set("Content-Type", MediaType)
 	w.WriteHeader(p.Status)
 	_ = json.NewEncoder(w).Encode(p) // It fails only when the client has gone.
