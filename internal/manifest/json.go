@@ -152,7 +152,7 @@ func blankComments(text []byte) []byte {
 
 // JSON writes the tree, leaving out null and unknown values.
 func (n *Node) JSON() json.RawMessage {
-	data, _ := json.Marshal(n.plain()) //nolint:errchkjson // Plain values always encode.
+	data, _ := json.Marshal(n.plain()) // Plain values always encode.
 	return data
 }
 

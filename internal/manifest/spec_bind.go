@@ -137,7 +137,7 @@ func foldEnum(v reflect.Value, values string) {
 
 func (b *binder) port(n *Node, path string) endpoint.PortRef {
 	if number, ok := n.Int(); ok {
-		return endpoint.PortNumber(int32(number)) //nolint:gosec // Int stays within 32 bits.
+		return endpoint.PortNumber(int32(number))
 	}
 	if !n.Is(String) {
 		b.wrongType(n, path, "a port's number or name", "Give a port from 1 to 65535.")

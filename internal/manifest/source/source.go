@@ -90,7 +90,7 @@ func Read(files []manifest.File, options Options) (Set, error) {
 }
 
 func (r *reader) fail(err error) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // Only the outermost join is taken apart.
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, err := range joined.Unwrap() {
 			r.fail(err)
 		}

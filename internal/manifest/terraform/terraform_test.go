@@ -106,11 +106,12 @@ func TestAPlanGivesWhatWillExist(t *testing.T) {
 }
 
 func doubling(step string) string {
-	text := "locals {\n  a0 = \"xxxxxxxx\"\n"
+	var text strings.Builder
+	text.WriteString("locals {\n  a0 = \"xxxxxxxx\"\n")
 	for i := 1; i < 60; i++ {
-		text += fmt.Sprintf("  a%d = %s\n", i, strings.ReplaceAll(step, "PREVIOUS", fmt.Sprint("local.a", i-1)))
+		fmt.Fprintf(&text, "  a%d = %s\n", i, strings.ReplaceAll(step, "PREVIOUS", fmt.Sprint("local.a", i-1)))
 	}
-	return text + "}\n" + named("local.a59")
+	return text.String() + "}\n" + named("local.a59")
 }
 
 func TestInputWithoutBoundIsRefused(t *testing.T) {
