@@ -8,9 +8,10 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"strconv"
 	"sync"
 	"time"
+
+	"github.com/portico-portal/portico/internal/sandbox/process"
 )
 
 // ClientID is the one client that the provider knows. It may redirect to /auth/callback on any loopback address.
@@ -39,12 +40,9 @@ func Start(dir string) (*Provider, error) {
 	if err := p.load(); err != nil {
 		return nil, fmt.Errorf("read the identity provider's state: %w", err)
 	}
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:"+strconv.Itoa(p.state.Port))
+	listener, err := listen(context.Background(), p.state.Port)
 	if err != nil {
-		// Another program has taken the port. That changes the issuer, so everyone signs in as a new user.
-		if listener, err = new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0"); err != nil {
-			return nil, fmt.Errorf("start the identity provider: %w", err)
-		}
+		return nil, fmt.Errorf("start the identity provider: %w", err)
 	}
 	p.state.Port = listener.Addr().(*net.TCPAddr).Port
 	p.issuer = "http://" + listener.Addr().String()
@@ -58,6 +56,21 @@ func Start(dir string) (*Provider, error) {
 		_ = p.server.Serve(listener) // It returns when Close is called.
 	}()
 	return p, nil
+}
+
+// listen binds the earlier port, if there is one. When another program has taken it the issuer changes, and
+// everyone signs in as a new user, so a new port is one that no outgoing connection can take.
+func listen(ctx context.Context, earlier int) (net.Listener, error) {
+	if earlier != 0 {
+		if listener, err := process.Listen(ctx, earlier); err == nil {
+			return listener, nil
+		}
+	}
+	port, err := process.FreePort(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return process.Listen(ctx, port)
 }
 
 // Issuer is the value for oidc.issuer.
