@@ -293,7 +293,7 @@ func (f Form) Inside() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "</div><aside id=\"preview\" class=\"card\" aria-label=\"Preview\"><div class=\"card-head\"><h2>Preview</h2></div><div id=\"preview-body\" class=\"pad stack\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "</div><aside id=\"preview\" class=\"card\" aria-label=\"Preview\"><div class=\"card-head\"><h2>Preview</h2></div><div id=\"preview-body\" class=\"pad stack\" tabindex=\"0\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

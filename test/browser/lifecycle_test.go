@@ -1,0 +1,117 @@
+package browser_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/sandbox/portaltest"
+)
+
+func TestAnEndpointIsEditedRolledBackExtendedAndDeleted(t *testing.T) {
+	t.Parallel()
+	p := portaltest.Shared(t)
+	page := "/endpoints/" + p.Launch(t, portaltest.Spec("gateway"), endpoint.Ready).ID
+	dev := signedIn(t, p, portaltest.ShopDev)
+
+	dev.open(page + "/edit")
+	dev.fill("routes[0].path", "/v2")
+	dev.settled()
+	dev.follow("#send")
+	dev.open(page + "/history")
+	dev.follow(`a[href$="rollback?revision=1"]`)
+	dev.shows(".diff del", "/v2")
+	dev.follow("#send")
+	if e := dev.shown(); e.Revision != 3 || e.Spec.Routes[0].Path != "/" {
+		t.Errorf("revision %d has %+v, want 3 with /", e.Revision, e.Spec.Routes)
+	}
+
+	dev.open(page + "/settings")
+	dev.fill("expiresAt", "2d")
+	dev.follow("#expiry button")
+	dev.shows("#notices", "expires soon")
+
+	dev.open(page + "/settings")
+	dev.fill("reason", "Debugging by hand")
+	dev.follow("#pause button")
+	dev.shows("#notices", "Debugging by hand")
+	dev.open(page + "/settings")
+	dev.follow("#resume")
+	if dev.shown().DriftPause != nil {
+		t.Error("drift repair is still paused")
+	}
+
+	dev.open(page + "/settings")
+	dev.follow("#delete")
+	dev.follow("#send")
+	dev.inPhase(endpoint.Deleted)
+}
+
+func TestAnEndpointIsClonedToAnotherCluster(t *testing.T) {
+	t.Parallel()
+	p := portaltest.Shared(t)
+	original := p.Launch(t, portaltest.Spec("traefik"), endpoint.Ready)
+	dev := signedIn(t, p, portaltest.ShopDev)
+	dev.open("/endpoints/" + original.ID)
+	dev.follow("#clone")
+	dev.choose("cluster", "aws-sim")
+	dev.holds("class", "alb")
+	dev.follow("#send")
+	if got := dev.shown().Spec; got.Cluster != "aws-sim" || got.Name != original.Spec.Name || got.Hosts[0] != original.Spec.Hosts[0] {
+		t.Errorf("the clone is %+v", got)
+	}
+}
+
+func TestARequestIsSentBackEditedAndRejected(t *testing.T) {
+	t.Parallel()
+	p := portaltest.Shared(t)
+	e := p.As(t, portaltest.ShopDev).Create(portaltest.Spec("traefik"))
+	dev, approver := signedIn(t, p, portaltest.ShopDev), signedIn(t, p, portaltest.Platform1)
+	approver.tolerate("status of 422")
+	dev.open("/requests/" + e.PendingRequest.ID)
+	dev.has("#withdraw")
+	dev.lacks("#approve")
+
+	approver.open("/requests/" + e.PendingRequest.ID)
+	approver.fill("comment", "Only /shop, please")
+	approver.follow("#ask")
+	dev.shows("#comments", "Only /shop, please")
+	dev.follow(`#decision a`)
+	dev.fill("routes[0].path", "/shop")
+	dev.settled()
+	dev.follow("#send")
+
+	approver.open("/requests/" + dev.shown().PendingRequest.ID)
+	approver.follow("#reject")
+	approver.shows("#refusal", "needs a note")
+	approver.fill("comment", "Not this quarter")
+	approver.follow("#reject")
+	dev.inPhase(endpoint.Rejected)
+	dev.shows("#checks", "Not this quarter")
+}
+
+func TestATokenIsShownOnceAndCanBeRevoked(t *testing.T) {
+	t.Parallel()
+	p := portaltest.Shared(t)
+	dev := signedIn(t, p, portaltest.BlogDev)
+	dev.open("/profile")
+	dev.fill("name", "from-the-page")
+	dev.choose("team", "blog")
+	dev.follow("#new-token button")
+	secret := eval[string](dev, `document.querySelector("#issued pre").textContent`)
+	answers := func(want int) {
+		t.Helper()
+		if got := p.WithToken(t, secret).Call(http.MethodGet, "/endpoints", nil).Status; got != want {
+			t.Errorf("the token gets %d, want %d", got, want)
+		}
+	}
+	answers(http.StatusOK)
+
+	dev.open("/profile")
+	if strings.Contains(eval[string](dev, "document.body.innerHTML"), secret) {
+		t.Error("the secret is shown a second time")
+	}
+	dev.follow(`[aria-label="Revoke from-the-page"]`)
+	answers(http.StatusUnauthorized)
+}

@@ -1,0 +1,41 @@
+// Package browser_test drives the real portal on a sandbox with a real Chromium.
+package browser_test
+
+import (
+	"context"
+	"os"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+func TestMain(m *testing.M) { sandboxtest.Main(m) }
+
+// chromiumPath is set before the first call of chromium, because finding a program needs a test to fail.
+var chromiumPath = make(chan string, 1)
+
+var chromium = sandboxtest.Shared(func(ctx context.Context, dir string) (context.Context, func(), error) {
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(<-chromiumPath), chromedp.UserDataDir(dir), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("hide-scrollbars", true),
+		chromedp.Flag("host-resolver-rules", "MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"),
+		// Headless Chromium has no mouse, and the pages hide their keyboard hints from devices without one.
+		chromedp.Flag("blink-settings", "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // Chromium does not start as root without it.
+	)
+	ctx, stopAllocator := chromedp.NewExecAllocator(ctx, options...)
+	ctx, stopBrowser := chromedp.NewContext(ctx)
+	return ctx, func() { stopBrowser(); stopAllocator() }, chromedp.Do(ctx, chromedp.Navigate("about:blank"))
+})
+
+// browser returns the Chromium that the tests share.
+func browser(t *testing.T) context.Context {
+	t.Helper()
+	select {
+	case chromiumPath <- sandboxtest.Program(t, "chromium"):
+	default:
+	}
+	return chromium(t)
+}

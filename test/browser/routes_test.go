@@ -1,0 +1,195 @@
+package browser_test
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/portico-portal/portico/internal/auth"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/http/pages"
+	"github.com/portico-portal/portico/internal/sandbox/idp"
+	"github.com/portico-portal/portico/internal/sandbox/portaltest"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+	"github.com/portico-portal/portico/web/assets"
+)
+
+// answers are the statuses that a route gives to nobody, another team, the owning team and the platform team.
+type answers [4]int
+
+// signIn stands for a redirect to sign-in, to tell it from the one that follows a form.
+const signIn = -1
+
+var (
+	everyone     = answers{200, 200, 200, 200}
+	anyUser      = answers{signIn, 200, 200, 200}
+	anyStream    = answers{401, 200, 200, 200}
+	teamPage     = answers{signIn, 404, 200, 200}
+	teamStream   = answers{401, 404, 200, 200}
+	teamForm     = answers{401, 404, 303, 303}
+	approverForm = answers{401, 404, 403, 303}
+	platformPage = answers{signIn, 403, 403, 200}
+	// The platform team gets past authorization, to learn that there is no such thing.
+	platformOnUnknown = answers{401, 403, 403, 404}
+)
+
+// subject makes the thing that a route's {id} names, afresh for each caller.
+type subject func(t *testing.T, p *portaltest.Portal) string
+
+func liveEndpoint(t *testing.T, p *portaltest.Portal) string {
+	spec := portaltest.Spec("nodeport")
+	spec.Exposure = endpoint.Internal
+	return p.As(t, portaltest.ShopDev).Create(spec).ID
+}
+
+func openRequest(t *testing.T, p *portaltest.Portal) string {
+	return p.As(t, portaltest.ShopDev).Create(lowRisk()).PendingRequest.ID
+}
+
+func teamToken(t *testing.T, p *portaltest.Portal) string {
+	reply := p.As(t, portaltest.ShopDev).Call(http.MethodPost, "/tokens", map[string]string{"name": "routes", "team": "shop"})
+	return portaltest.Expect[auth.NewToken](t, http.StatusCreated, reply).ID
+}
+
+func unknown(*testing.T, *portaltest.Portal) string { return "00000000-0000-7000-8000-000000000000" }
+
+const (
+	shopForm = "do=submit&team=shop&cluster=local&namespace=shop&intent=port&class=nodeport&exposure=internal"
+	ending   = "{ending:(delete|release)}"
+	format   = "{format:(csv|jsonl)}"
+)
+
+// routes holds every page route. Input is the query of a GET or the form of a POST. The request form
+// is sent with a fault, so that those who may use it get a 422.
+var routes = map[string]struct {
+	want    answers
+	subject subject
+	input   string
+}{
+	"GET /assets/*": {want: everyone},
+	"GET /":         {want: everyone},
+	"GET /events":   {want: anyStream},
+	"GET /new":      {want: anyUser},
+	"POST /new":     {want: answers{401, 403, 422, 422}, input: shopForm + "&name=-"},
+	"GET /adopt":    {want: answers{signIn, 403, 404, 404}, input: "team=shop&cluster=local&namespace=shop&kind=Ingress&name=none"},
+	"POST /adopt":   {want: answers{401, 403, 422, 422}, input: shopForm + "&name=none"},
+
+	"GET /endpoints/{id}":               {teamPage, liveEndpoint, ""},
+	"GET /endpoints/{id}/events":        {teamStream, liveEndpoint, ""},
+	"GET /endpoints/{id}/edit":          {teamPage, liveEndpoint, ""},
+	"POST /endpoints/{id}/edit":         {answers{401, 404, 422, 422}, liveEndpoint, shopForm + "&name=-"},
+	"GET /endpoints/{id}/clone":         {teamPage, liveEndpoint, ""},
+	"GET /endpoints/{id}/history":       {teamPage, liveEndpoint, ""},
+	"GET /endpoints/{id}/export":        {teamPage, liveEndpoint, ""},
+	"GET /endpoints/{id}/settings":      {teamPage, liveEndpoint, ""},
+	"GET /endpoints/{id}/rollback":      {teamPage, liveEndpoint, "revision=1"},
+	"POST /endpoints/{id}/rollback":     {teamForm, liveEndpoint, "revision=1"},
+	"POST /endpoints/{id}/extend":       {teamForm, liveEndpoint, "expiresAt=7d"},
+	"POST /endpoints/{id}/pause-drift":  {teamForm, liveEndpoint, "until=1h&reason=test"},
+	"POST /endpoints/{id}/resume-drift": {teamForm, liveEndpoint, ""},
+	"GET /endpoints/{id}/" + ending:     {teamPage, liveEndpoint, ""},
+	"POST /endpoints/{id}/" + ending:    {teamForm, liveEndpoint, ""},
+
+	"GET /approvals":                      {want: anyUser},
+	"GET /approvals/events":               {want: anyStream},
+	"POST /approvals":                     {answers{401, 403, 403, 303}, openRequest, "request={id}"},
+	"GET /requests/{id}":                  {teamPage, openRequest, ""},
+	"GET /requests/{id}/events":           {teamStream, openRequest, ""},
+	"POST /requests/{id}/approve":         {approverForm, openRequest, ""},
+	"POST /requests/{id}/emergency":       {approverForm, openRequest, "comment=test"},
+	"POST /requests/{id}/reject":          {approverForm, openRequest, "comment=test"},
+	"POST /requests/{id}/request-changes": {approverForm, openRequest, "comment=test"},
+	"POST /requests/{id}/withdraw":        {answers{401, 404, 303, 403}, openRequest, ""},
+	"POST /requests/{id}/comments":        {teamForm, openRequest, "body=test"},
+
+	"GET /clusters":                    {want: anyUser},
+	"GET /inventory":                   {want: anyUser},
+	"GET /teams":                       {want: anyUser},
+	"GET /audit":                       {want: anyUser},
+	"GET /audit/export/" + format:      {want: anyUser},
+	"GET /api-reference":               {want: anyUser},
+	"GET /lint":                        {want: anyUser},
+	"POST /lint":                       {want: answers{401, 200, 200, 200}, input: "text=" + url.QueryEscape(pastedService)},
+	"GET /import":                      {want: anyUser},
+	"POST /import":                     {want: answers{401, 200, 200, 200}, input: "text=" + url.QueryEscape(pastedService)},
+	"GET /profile":                     {want: anyUser},
+	"POST /profile/tokens":             {want: answers{401, 403, 200, 200}, input: "name=routes&team=shop"},
+	"POST /profile/tokens/{id}/revoke": {teamForm, teamToken, ""},
+
+	"GET /overview":               {want: platformPage},
+	"GET /policy":                 {want: platformPage},
+	"GET /deliveries":             {want: platformPage},
+	"GET /users":                  {want: platformPage},
+	"POST /users/{id}/end-access": {platformOnUnknown, unknown, ""},
+	"POST /users/{id}/unblock":    {platformOnUnknown, unknown, ""},
+	"GET /rollouts":               {want: platformPage},
+	"POST /rollouts":              {answers{401, 403, 403, 422}, unknown, "reason=test&endpoint={id}"},
+	"GET /rollouts/{id}":          {answers{signIn, 403, 403, 404}, unknown, ""},
+	"GET /rollouts/{id}/events":   {platformOnUnknown, unknown, ""},
+	"POST /rollouts/{id}/approve": {platformOnUnknown, unknown, ""},
+	"POST /rollouts/{id}/resume":  {platformOnUnknown, unknown, ""},
+	"POST /rollouts/{id}/cancel":  {platformOnUnknown, unknown, ""},
+}
+
+func TestTheTableHasEveryPageRoute(t *testing.T) {
+	t.Parallel()
+	router, mounted := chi.NewRouter(), 0
+	pages.Mount(router, pages.Deps{})
+	sandboxtest.Check(t, chi.Walk(router, func(method, pattern string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+		if _, listed := routes[method+" "+pattern]; !listed {
+			t.Errorf("%s %s is missing from the table", method, pattern)
+		}
+		mounted++
+		return nil
+	}))
+	if mounted != len(routes) {
+		t.Errorf("%d routes are mounted, and the table has %d", mounted, len(routes))
+	}
+}
+
+func TestEachPageRouteAnswersEachKindOfCaller(t *testing.T) {
+	t.Parallel()
+	p := portaltest.Shared(t)
+	for i, user := range []string{"nobody", portaltest.BlogDev, portaltest.ShopDev, portaltest.Platform1} {
+		client := &http.Client{}
+		if i > 0 {
+			var err error
+			client, err = idp.SignIn(t.Context(), p.URL, user)
+			sandboxtest.Check(t, err)
+		}
+		client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+		// Reads share one subject. A write may use its own up.
+		shared := map[string]string{}
+		for route, c := range routes {
+			method, path, _ := strings.Cut(route, " ")
+			list, _, _ := strings.Cut(path, "{id}")
+			id := shared[list]
+			if c.subject != nil && (id == "" || method == http.MethodPost) {
+				if id = c.subject(t, p); method == http.MethodGet {
+					shared[list] = id
+				}
+			}
+			fill := strings.NewReplacer("{id}", id, ending, "delete", format, "csv", "/assets/*", assets.Style.URL)
+			if got := answer(t, client, method, p.URL+fill.Replace(path), fill.Replace(c.input)); got != c.want[i] {
+				t.Errorf("%s as %s: %d, want %d", route, user, got, c.want[i])
+			}
+		}
+	}
+}
+
+func answer(t *testing.T, client *http.Client, method, address, input string) int {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), method, address+"?"+input, strings.NewReader(input))
+	sandboxtest.Check(t, err)
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	response, err := client.Do(request)
+	sandboxtest.Check(t, err)
+	defer response.Body.Close()
+	if strings.HasPrefix(response.Header.Get("Location"), "/auth/login?next=") {
+		return signIn
+	}
+	return response.StatusCode
+}

@@ -1,0 +1,185 @@
+package browser_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"slices"
+	"testing"
+
+	"golang.org/x/oauth2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/portico-portal/portico/internal/config"
+	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/policy"
+	"github.com/portico-portal/portico/internal/sandbox"
+	"github.com/portico-portal/portico/internal/sandbox/portaltest"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+	"github.com/portico-portal/portico/internal/sandbox/simulated"
+)
+
+// scene is a portal in use, with an endpoint in each state that looks different.
+type scene struct {
+	ready, stalled, misconfigured, outdated, pending, replacing endpoint.Endpoint
+}
+
+func specFor(class, name, reason string) endpoint.Spec {
+	spec := portaltest.Spec(class)
+	if spec.Name, spec.Reason = name, reason; spec.Hosts != nil {
+		spec.Hosts = []string{name + ".shop.localhost"}
+	}
+	return spec
+}
+
+func stage(t *testing.T, p *portaltest.Portal) (s scene) {
+	t.Helper()
+	dev, platform := p.As(t, portaltest.ShopDev), p.As(t, portaltest.Platform1)
+	hook := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	t.Cleanup(hook.Close)
+	configure := func(edit func(*config.Config)) { sandboxtest.Check(t, portaltest.EditConfig(p.Config, edit)) }
+	configure(func(c *config.Config) {
+		c.Teams[slices.IndexFunc(c.Teams, func(team policy.Team) bool { return team.Name == "shop" })].Quota.Endpoints = new(500)
+		c.Notifications.Channels = []config.Channel{{Name: "platform-chat", Type: config.ChannelSlack, URL: config.Secret(hook.URL)}}
+	})
+	t.Cleanup(func() { configure(func(c *config.Config) { c.Notifications.Channels = nil }) })
+	sandboxtest.Check(t, simulated.AWS.Fail(t.Context(), p.Cluster(t, sandbox.AWSSim), simulated.FaultSubnets, "checkout"))
+	applyIngress(t, p, "old-admin")
+
+	launch := func(class, name, reason string) endpoint.Endpoint {
+		e := dev.Create(specFor(class, name, reason))
+		platform.Approve(e)
+		return e
+	}
+	change := func(e endpoint.Endpoint, status int, reason string) endpoint.Endpoint {
+		e.Spec.Reason = reason
+		return portaltest.Expect[endpoint.Endpoint](t, status, dev.Call(http.MethodPut, "/endpoints/"+e.ID+"?acknowledgeReplace=true", e.Spec))
+	}
+	s.stalled, s.misconfigured = launch("loadbalancer", "order-feed", "Partners poll it"), launch("alb", "checkout", "Payments go live")
+	s.ready, s.outdated = launch("traefik", "storefront", "Public launch"), launch("alb", "catalog", "Product images")
+	s.replacing = dev.AwaitPhase(launch("nlb", "mqtt", "Warehouse scanners").ID, endpoint.Ready)
+
+	s.replacing.Spec.Exposure = endpoint.Internal
+	s.replacing = change(s.replacing, http.StatusAccepted, "The scanners have moved to the VPN")
+	s.ready.Spec.Routes = append(s.ready.Spec.Routes, endpoint.Route{Path: "/api", Service: "web", Port: endpoint.PortNumber(80)})
+	platform.Approve(change(s.ready, http.StatusAccepted, "Public launch, with the API"))
+	s.pending = dev.Create(specFor("traefik", "spring-sale", "The campaign starts on Monday"))
+	comment(t, p, s.pending, "Marketing has signed this off.")
+	for _, name := range []string{"stock-sync", "label-printer"} {
+		spec := specFor("nlb", name, "For the warehouse")
+		spec.Exposure = endpoint.Internal
+		dev.Create(spec)
+	}
+
+	dev.AwaitPhase(s.outdated.ID, endpoint.Ready)
+	configure(func(c *config.Config) {
+		aws, _ := c.Cluster(sandbox.AWSSim)
+		aws.Classes[slices.IndexFunc(aws.Classes, func(class endpoint.Class) bool { return class.Name == "alb" })].Annotations = map[string]string{"example.com/owner": "platform"}
+	})
+	dev.Await(s.outdated.ID, func(e endpoint.Endpoint) bool { return e.Outdated })
+	dev.AwaitPhase(s.ready.ID, endpoint.Ready)
+	dev.AwaitPhase(s.misconfigured.ID, endpoint.Stalled)
+	dev.AwaitPhase(s.stalled.ID, endpoint.Stalled)
+	return s
+}
+
+// stop is a page of the tour, and a text that proves that it is in the state meant.
+type stop struct{ name, path, text string }
+
+func (b *tab) tour(stops ...stop) {
+	b.t.Helper()
+	for _, s := range stops {
+		b.open(s.path)
+		b.shows("main", s.text)
+		b.inspect(s.name)
+	}
+}
+
+// The tour is not parallel, so that it comes first and its screenshots hold no other test's endpoints.
+func TestEveryPageIsAccessibleAndFitsAPhone(t *testing.T) {
+	p := portaltest.Shared(t)
+	dev := newTab(t, p)
+	dev.tolerate("status of 404", "status of 422")
+	dev.tour(stop{"landing", "/", "Sign in"}, stop{"signed-out", "/auth/signed-out", "Sign in"})
+	dev.signIn(portaltest.ShopDev)
+	dev.inspect("home-empty")
+
+	s := stage(t, p)
+	ready := "/endpoints/" + s.ready.ID
+	dev.tour(
+		stop{"home", "/", "Needs attention"},
+		stop{"form-empty", "/new", "Still needed"},
+		stop{"form", "/new?cluster=local&exposure=public&hosts=api.shop.localhost", "kind: Ingress"},
+		stop{"form-nlb", "/new?cluster=aws-sim&intent=port&exposure=public&options.healthCheckInterval=1", "Error"},
+		stop{"form-edit", "/endpoints/" + s.stalled.ID + "/edit?remedy=true", "What changes"},
+		stop{"endpoint-ready", ready, "Working"},
+		stop{"endpoint", "/endpoints/" + s.stalled.ID, "Broken here"},
+		stop{"endpoint-cloud", "/endpoints/" + s.misconfigured.ID, "The platform team must act"},
+		stop{"endpoint-pending", "/endpoints/" + s.pending.ID, "waiting for approval"},
+		stop{"history", ready + "/history", "Revision 2"},
+		stop{"rollback", ready + "/rollback?revision=1", "/api"},
+		stop{"export", ready + "/export?format=terraform", "kubernetes_ingress_v1"},
+		stop{"settings", ready + "/settings", "Drift repair"},
+		stop{"delete", ready + "/delete", "Traffic stops"},
+		stop{"inventory", "/inventory", "old-admin"},
+		stop{"adopt", "/adopt?team=shop&cluster=local&kind=Ingress&namespace=shop&name=old-admin", "Takes over"},
+		stop{"api-reference", "/api-reference", "/endpoints/{id}"},
+		stop{"profile", "/profile", "Groups received"},
+		stop{"cli-login", "/auth/cli?port=65535&state=tour&device=laptop&challenge=" + oauth2.S256ChallengeFromVerifier("tour"), "laptop"},
+		stop{"not-found", "/endpoints/none", "Not Found"},
+	)
+	for _, tool := range []string{"lint", "import"} {
+		dev.paste("/" + tool)
+		dev.has("#findings")
+		dev.inspect(tool)
+	}
+	dev.open("/new")
+	dev.follow("#send")
+	dev.has("#refusal")
+	dev.inspect("form-refused")
+
+	platform := signedIn(t, p, portaltest.Platform1)
+	platform.tour(
+		stop{"home-approver", "/", "Waiting for your approval"},
+		stop{"approvals", "/approvals", "Low risk"},
+		stop{"request", "/requests/" + s.pending.PendingRequest.ID, "Marketing"},
+		stop{"request-replacing", "/requests/" + s.replacing.PendingRequest.ID, "outage"},
+		stop{"clusters", "/clusters", "Simulated"},
+		stop{"teams", "/teams", "of 500"},
+		stop{"audit", "/audit?q=storefront", "Request approved"},
+		stop{"overview", "/overview", "local/traefik"},
+		stop{"policy", "/policy?action=approve&when=" + url.QueryEscape(`request.exposure == "internal"`), "Matches"},
+		stop{"deliveries", "/deliveries", "platform-chat"},
+		stop{"users", "/users", "shop-dev"},
+		stop{"rollouts", "/rollouts", "example.com/owner"},
+	)
+
+	platform.open("/rollouts")
+	platform.click(`input[value="` + s.misconfigured.ID + `"]`)
+	platform.fill("reason", "Mark the owner")
+	platform.follow("#in-place .primary")
+	platform.shows("main", "Another member of the platform team")
+	second := signedIn(t, p, portaltest.Platform2)
+	second.tour(stop{"rollout", platform.path(), "0 of 1 done"})
+	second.follow("#approve button")
+	platform.has(`#state[data-state="done"]`)
+
+	dev.tourDrift(s.outdated)
+	sandboxtest.Check(t, simulated.Azure.Fail(t.Context(), p.Cluster(t, sandbox.AzureSim), simulated.FaultDown, "telemetry"))
+	dev.tour(stop{"endpoint-provisioning", "/endpoints/" + p.Launch(t, specFor("azure-lb", "telemetry", ""), endpoint.Provisioning).ID, "usually takes"})
+}
+
+func (b *tab) tourDrift(e endpoint.Endpoint) {
+	b.t.Helper()
+	b.open("/endpoints/" + e.ID + "/settings")
+	b.fill("reason", "Trying another health check")
+	b.follow("#pause button")
+	ingresses, err := b.portal.Cluster(b.t, e.Spec.Cluster).Resource(b.t.Context(), "networking.k8s.io/v1", "Ingress")
+	sandboxtest.Check(b.t, err)
+	_, err = ingresses.Namespace(e.Spec.Namespace).Patch(b.t.Context(), e.Spec.Name, types.MergePatchType,
+		[]byte(`{"metadata": {"annotations": {"alb.ingress.kubernetes.io/healthcheck-path": "/ping"}}}`), metav1.PatchOptions{FieldManager: "kubectl-edit"})
+	sandboxtest.Check(b.t, err)
+	b.shows("#drift", "kubectl-edit")
+	b.inspect("endpoint-drifted")
+}
