@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +15,7 @@ import (
 	"github.com/portico-portal/portico/internal/client"
 	"github.com/portico-portal/portico/internal/endpoint"
 	"github.com/portico-portal/portico/internal/manifest/export"
+	"github.com/portico-portal/portico/internal/sandbox"
 	"github.com/portico-portal/portico/internal/sandbox/portaltest"
 	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
 )
@@ -168,6 +170,33 @@ func TestCLIReportsAStallAtOnceAndWaitsOnUntilTheTimeout(t *testing.T) {
 	dev := terminalOf(t, p, portaltest.ShopDev)
 	dev.write("spec.yaml", export.SpecYAML(spec))
 	dev.portal("apply -f spec.yaml --wait --timeout 3s", 1, "Diagnosis:", "NodePort", "timed out while stalled")
+}
+
+func TestCLIWaitsThroughTheDeathOfItsReplica(t *testing.T) {
+	t.Parallel()
+	p, spec := portaltest.Shared(t), portaltest.Spec("traefik")
+	doomed := portaltest.Serve(t, p.Sandbox, sandbox.ReplicaOptions{Args: []string{"--roles", "web"}})
+	cmd := exec.CommandContext(t.Context(), portaltest.Binary(t), "apply", "-f", "-", "--wait", "--timeout", sandboxtest.Patience.String())
+	cmd.Env, cmd.Stdin = terminalOf(t, doomed, portaltest.ShopDev).env, strings.NewReader(export.SpecYAML(spec))
+	stdout, err := cmd.StdoutPipe()
+	sandboxtest.Check(t, errors.Join(err, cmd.Start()))
+	lines := bufio.NewScanner(stdout)
+	await := func(text string) {
+		t.Helper()
+		for !strings.Contains(lines.Text(), text) {
+			if !lines.Scan() {
+				t.Fatalf("the command ended without saying %q: %v", text, cmd.Wait())
+			}
+		}
+	}
+
+	await("awaits approval")
+	doomed.Replica.Kill()
+	await("reconnecting")
+	terminalOf(t, p, portaltest.Platform1).portal("approve "+spec.Name, 0)
+	sandboxtest.Check(t, doomed.Replica.Restart(t.Context()))
+	await(spec.Name + ": ready")
+	sandboxtest.Check(t, cmd.Wait())
 }
 
 func TestCLINarrowsANameAndAppliesAgainAfterARejection(t *testing.T) {

@@ -98,6 +98,7 @@ func TestBadParametersAreProblemsAndNeverCrashes(t *testing.T) {
 		{"GET", "/endpoints?q=%00", "", 422, "filter"},
 		{"GET", "/endpoints?q=%ff", "", 422, "filter"},
 		{"GET", "/requests?state=maybe", "", 422, "state"},
+		{"GET", "/requests?state=pending&state=approved,perhaps", "", 422, `"perhaps"`},
 		{"GET", "/audit?since=yesterday", "", 422, "since"},
 		{"GET", "/audit/export?format=xlsx", "", 422, "format"},
 		{"GET", "/endpoints/" + e.ID + "/export?format=xlsx", "", 422, "format"},

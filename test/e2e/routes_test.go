@@ -6,7 +6,6 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -86,6 +85,7 @@ var (
 
 const (
 	commentBody = `{"comment": "Because"}`
+	filesBody   = `{"files": [{"content": "{apiVersion: v1, kind: Service, metadata: {name: a}, spec: {type: NodePort, selector: {app: a}, ports: [{port: 80}]}}"}]}`
 	// loginQuery is what portal login opens in a browser. No redirect is followed, so nothing dials the port.
 	loginQuery = "?port=40000&state=s&device=laptop&challenge=0123456789012345678901234567890123456789abc"
 )
@@ -149,8 +149,8 @@ var routeTable = []struct {
 	{"GET /api/v1/teams/{team}/clusters/{cluster}/namespaces/{namespace}/services", nil, "", forMembers},
 
 	{"POST /api/v1/explain", nil, `{"message": "timed out waiting for the condition"}`, forUsers},
-	{"POST /api/v1/lint", nil, `{"files": [{"name": "a.yaml", "content": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"}]}`, forUsers},
-	{"POST /api/v1/import", nil, `{"files": [{"name": "a.yaml", "content": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"}]}`, forUsers},
+	{"POST /api/v1/lint", nil, filesBody, forUsers},
+	{"POST /api/v1/import", nil, filesBody, forUsers},
 
 	{"GET /api/v1/outdated", nil, "", forPlatform},
 	{"GET /api/v1/rollouts", nil, "", forPlatform},
@@ -196,11 +196,10 @@ func TestTheRouteTableHasEveryRoute(t *testing.T) {
 	}))
 }
 
-var nullField = regexp.MustCompile(`"(\w+)":null`)
-
 func TestEveryRouteAnswersEachKindOfCallerAsTheTableSays(t *testing.T) {
 	t.Parallel()
 	p := portaltest.Shared(t)
+	conforms := openAPIChecker(t, p)
 	for _, row := range routeTable {
 		t.Run(row.route, func(t *testing.T) {
 			var on subject
@@ -215,11 +214,7 @@ func TestEveryRouteAnswersEachKindOfCallerAsTheTableSays(t *testing.T) {
 				if outsider := user == "" || user == portaltest.BlogDev; outsider && showsShop(body, on) {
 					t.Errorf("%q was shown something of team shop: %s", user, body)
 				}
-				for _, field := range nullField.FindAllStringSubmatch(body, -1) {
-					if field[1] != "diagnosis" && field[1] != "pendingRequest" {
-						t.Errorf("%s is null", field[1])
-					}
-				}
+				conforms(t, row.route, status, body)
 			}
 		})
 	}

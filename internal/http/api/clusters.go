@@ -41,7 +41,7 @@ type (
 
 // Adoption is an unmanaged object read into a spec.
 type Adoption struct {
-	Spec     endpoint.Spec     `json:"spec" doc:"Its exposure is empty where neither the object nor its class tells."`
+	Spec     DraftSpec         `json:"spec"`
 	Findings endpoint.Findings `json:"findings" doc:"What the spec cannot carry."`
 }
 
@@ -62,7 +62,7 @@ func (a *routes) addClusters() {
 		spec, findings, err := a.Service.AdoptionSpec(ctx, actor, service.Adoption{
 			Team: in.Team, Cluster: in.Cluster, Kind: in.Kind, Namespace: in.Namespace, Name: in.Name, Class: in.Class,
 		})
-		return Adoption{Spec: spec, Findings: findings}, err
+		return Adoption{Spec: DraftSpec(spec), Findings: findings}, err
 	})
 
 	answer(a, operation(tagClusters, "getChoices", "GET /teams/{team}/choices", "List the hosts, clusters and classes that a team may use"),

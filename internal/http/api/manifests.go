@@ -46,13 +46,14 @@ type Import struct {
 	RetargetGateway bool              `json:"retargetGateway,omitempty" doc:"Make the specs of Ingresses fit a gateway class."`
 }
 
-// The answers, under names that stand alone in the OpenAPI document.
-type (
-	// LintReport is what lint found.
-	LintReport lint.Report
-	// ImportResult is the specs of some files, and all that they do not carry.
-	ImportResult importer.Result
-)
+// LintReport is what lint found, under a name that stands alone in the OpenAPI document.
+type LintReport lint.Report
+
+// ImportResult is the specs of some files, and all that they do not carry.
+type ImportResult struct {
+	Specs    []DraftSpec       `json:"specs"`
+	Findings endpoint.Findings `json:"findings"`
+}
 
 func (a *routes) addManifests() {
 	answer(a, takingFiles(operation(tagManifests, "lint", "POST /lint", "Check manifests, Terraform or chart values")),
@@ -68,7 +69,11 @@ func (a *routes) addManifests() {
 				Team: b.Team, Cluster: b.Cluster, Class: b.Class, Namespace: b.Namespace,
 				Provider: b.Provider, Chart: b.Chart, Exposure: b.Exposure, RetargetGateway: b.RetargetGateway,
 			})
-			return ImportResult(result), unreadable(err)
+			out := ImportResult{Findings: result.Findings}
+			for _, spec := range result.Specs {
+				out.Specs = append(out.Specs, DraftSpec(spec))
+			}
+			return out, unreadable(err)
 		})
 
 	answer(a, operation(tagManifests, "explain", "POST /explain", "Diagnose a controller's message"),

@@ -53,6 +53,8 @@ func TestOpenAPIDescribesWhatIsSent(t *testing.T) {
 	for field, want := range map[string]string{
 		"Endpoint.diagnosis": `{"type":"null"}`,
 		"Endpoint.addresses": `"type":"array"`,
+		"DraftSpec.exposure": `["public","internal",""]`,
+		"Spec.exposure":      `["public","internal"]`,
 		"Route.port":         `{"type":"string"}`,
 		"Object.spec":        `"type":"object"`,
 		"Rule.maxLifetime":   `"type":"string"`,

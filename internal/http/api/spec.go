@@ -16,6 +16,16 @@ type SpecBody struct {
 	RawBody []byte
 }
 
+// DraftSpec is a spec that was read from objects, and may lack what they do not tell.
+type DraftSpec endpoint.Spec
+
+// TransformSchema allows the empty exposure, which a person has to fill in.
+func (DraftSpec) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema {
+	exposure := s.Properties["exposure"]
+	exposure.Enum, exposure.Description = append(exposure.Enum, ""), "Empty where neither the object nor its class tells."
+	return s
+}
+
 // takingSpec documents an operation's SpecBody.
 func (a *routes) takingSpec(op huma.Operation) huma.Operation {
 	op.RequestBody = &huma.RequestBody{Required: true, Content: content[endpoint.Spec](a, "application/json", "application/yaml")}
