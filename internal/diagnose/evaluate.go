@@ -43,7 +43,7 @@ func Evaluate(in Input) Result {
 	e := newEvaluation(in)
 	e.result.Status = endpoint.Status{Revision: in.Revision, Addresses: e.addresses, Drift: in.Drift, ReadyAt: e.prev.ReadyAt}
 	if !e.appliedAt.IsZero() {
-		e.result.Status.AppliedAt = &e.appliedAt
+		e.result.Status.AppliedAt = new(e.appliedAt) // A pointer into e would keep the whole input alive with the status.
 	}
 	found := map[endpoint.CheckName]outcome{endpoint.CheckApproved: e.approved()}
 	if in.Kind.Ends() {
