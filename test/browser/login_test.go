@@ -1,0 +1,46 @@
+package browser_test
+
+import (
+	"bufio"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/portico-portal/portico/internal/sandbox/portaltest"
+	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
+)
+
+// Only a browser shows whether the CSP lets the confirmation's redirect reach the terminal.
+func TestATerminalSignsInThroughTheBrowser(t *testing.T) {
+	t.Parallel()
+	p := portaltest.Shared(t)
+	env := []string{"PORTAL_CREDENTIALS=" + filepath.Join(t.TempDir(), "credentials.json")}
+	login := exec.CommandContext(t.Context(), portaltest.Binary(t), "login", "--no-browser", p.URL)
+	login.Env = env
+	printed, err := login.StderrPipe()
+	sandboxtest.Check(t, err)
+	sandboxtest.Check(t, login.Start())
+	var link string
+	for lines := bufio.NewScanner(printed); link == "" && lines.Scan(); {
+		_, link, _ = strings.Cut(lines.Text(), p.URL)
+	}
+
+	b := newTab(t, p)
+	b.open(link)
+	b.follow(`button[value="` + portaltest.BlogDev + `"]`)
+	b.shows("h1", "Sign in a terminal")
+	b.inspect("terminal-login")
+	b.follow(`button[value="allow"]`)
+	b.shows("h1", "The terminal is signed in")
+	_, err = io.Copy(io.Discard, printed)
+	sandboxtest.Check(t, err)
+	sandboxtest.Check(t, login.Wait())
+
+	list := exec.CommandContext(t.Context(), portaltest.Binary(t), "list")
+	list.Env = env
+	if output, err := list.CombinedOutput(); err != nil {
+		t.Errorf("portal list with the saved token: %v: %s", err, output)
+	}
+}
