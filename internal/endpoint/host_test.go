@@ -10,7 +10,7 @@ import (
 func TestEverySpellingOfAHostIsCleanedToOne(t *testing.T) {
 	t.Parallel()
 	for raw, want := range map[string]string{
-		"https://WWW.Shop.localhost/ ": "www.shop.localhost",
+		"https://WWW.Shop.localhost/":  "www.shop.localhost",
 		"HTTP://shop.example.com:80/":  "shop.example.com",
 		"shop.example.com.":            "shop.example.com",
 		"\u00a0shop.example.com\u200b": "shop.example.com",
@@ -21,7 +21,7 @@ func TestEverySpellingOfAHostIsCleanedToOne(t *testing.T) {
 		"ｓｈｏｐ。example．com。":            "shop.example.com",
 	} {
 		got := endpoint.CleanHost(raw)
-		if got != want || endpoint.CheckHost(got) != nil || endpoint.CleanHost(got) != got {
+		if got != want || endpoint.CleanHost(" "+raw+" ") != want || endpoint.CheckHost(got) != nil || endpoint.CleanHost(got) != got {
 			t.Errorf("CleanHost(%q) = %q (%v), want %q", raw, got, endpoint.CheckHost(got), want)
 		}
 	}

@@ -2,7 +2,6 @@ package endpoint
 
 import (
 	"maps"
-	"slices"
 	"strings"
 	"time"
 )
@@ -10,6 +9,9 @@ import (
 // Normalize returns the spec in its one spelling, so that equal intent compares equal. It never drops or
 // guesses at anything that Validate should refuse.
 func (s Spec) Normalize() Spec {
+	if s.ExpiresAt != nil {
+		s.ExpiresAt = new(writable(*s.ExpiresAt))
+	}
 	s = s.Clone()
 	for _, field := range []*string{&s.Name, &s.Team, &s.Cluster, &s.Namespace, &s.Class, &s.Reason} {
 		*field = strings.TrimSpace(*field)
@@ -18,9 +20,10 @@ func (s Spec) Normalize() Spec {
 	s.Exposure = oneOf(s.Exposure, Public, Internal)
 
 	var hosts []string
+	seen := map[string]bool{}
 	for _, raw := range s.Hosts {
-		if host := CleanHost(raw); !slices.Contains(hosts, host) {
-			hosts = append(hosts, host)
+		if host := CleanHost(raw); !seen[host] {
+			hosts, seen[host] = append(hosts, host), true
 		}
 	}
 	s.Hosts = hosts
@@ -44,10 +47,18 @@ func (s Spec) Normalize() Spec {
 		s.DNS = nil
 	}
 	maps.DeleteFunc(s.Options, func(_ string, v Value) bool { return v.IsZero() })
-	if s.ExpiresAt != nil {
-		s.ExpiresAt = new(s.ExpiresAt.UTC().Truncate(time.Second))
-	}
 	return s
+}
+
+// writable returns a time in UTC and whole seconds. An offset can push one out of the years that JSON can hold.
+func writable(t time.Time) time.Time {
+	switch t = t.UTC().Truncate(time.Second); {
+	case t.Year() < 1:
+		return time.Time{}
+	case t.Year() > 9999:
+		return time.Date(9999, time.December, 31, 23, 59, 59, 0, time.UTC)
+	}
+	return t
 }
 
 func (r *Route) normalize() {

@@ -85,6 +85,7 @@ type Preview struct {
 type Impact struct {
 	BecomesPublic bool     `json:"becomesPublic" doc:"The endpoint is new and public, or was internal."`
 	Replaces      bool     `json:"replaces" doc:"The load balancer is replaced: an outage and a new address."`
+	StartsOver    bool     `json:"startsOver,omitempty" doc:"It is replaced, but is stuck without an address, so nothing is lost."`
 	Reasons       []string `json:"reasons,omitempty" doc:"Why it is replaced."`
 	Text          string   `json:"text" doc:"The impact in words."`
 }

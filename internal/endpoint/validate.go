@@ -47,7 +47,9 @@ func (s Spec) Validate() Findings {
 	}
 	fs.Add(CheckText("reason", s.Reason)...)
 	fs.Add(s.validateHosts()...)
-	fs.Add(s.validateRoutes()...)
+	if len(s.Hosts) <= MaxHosts { // Each route is checked on each host.
+		fs.Add(s.validateRoutes()...)
+	}
 	fs.Add(s.validatePorts()...)
 	fs.Add(s.validateTLSAndDNS()...)
 	fs.Add(s.validateMaps()...)

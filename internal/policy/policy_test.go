@@ -98,3 +98,17 @@ func TestATeamOverItsQuotaCanStillChangeWhatItHas(t *testing.T) {
 		t.Errorf("got %v, want the public quota alone", refused)
 	}
 }
+
+func TestARuleForShortLivesDoesNotTakeAnEndpointWithoutExpiry(t *testing.T) {
+	t.Parallel()
+	rules, err := policy.Compile([]policy.Rule{{Name: "brief", When: `request.lifetime < duration("24h")`, Action: "approve"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	now := time.Now()
+	for want, at := range map[endpoint.Outcome]*time.Time{"approve": new(now.Add(time.Hour)), "review": nil} {
+		if got, _ := rules.Decide(policy.Subject{Spec: endpoint.Spec{ExpiresAt: at}, Now: now}); got.Outcome != want {
+			t.Errorf("with expiry %v: %s", at, got.Text)
+		}
+	}
+}

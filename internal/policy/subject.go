@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"math"
 	"time"
 
 	"github.com/portico-portal/portico/internal/endpoint"
@@ -58,6 +59,7 @@ func (s Subject) variables() map[string]any {
 		Name: s.Spec.Name, Namespace: s.Spec.Namespace, Class: s.Spec.Class, Provider: s.Plan.Class.Provider,
 		Exposure: string(s.Spec.Exposure), Hosts: s.Spec.Hosts, Options: map[string]string{},
 		TLS: s.Plan.HTTPS, Dedicated: s.Plan.Dedicated, Expires: s.Spec.ExpiresAt != nil,
+		Lifetime: math.MaxInt64, // So that a rule for short-lived endpoints does not take those that never expire.
 	}
 	if r.Expires {
 		r.Lifetime = s.Spec.ExpiresAt.Sub(s.Now)

@@ -51,17 +51,21 @@ func (s *Service) editable(ctx context.Context, a endpoint.Actor, id string) (st
 	return e, mayWrite(a)
 }
 
-// visibleRequest reads a request of a team that the actor sees, or one that they are asked to approve.
+// visibleRequest reads a request of a team that the actor sees, or one that they are asked to approve or have approved.
 func (s *Service) visibleRequest(ctx context.Context, a endpoint.Actor, id string) (endpoint.Request, error) {
 	r, err := s.store.Request(ctx, id)
 	if err != nil {
 		return r, err
 	}
 	asked := policy.Eligible(r.Policy, a.Groups, a.Platform) || r.State == endpoint.RequestPending && mayOverride(s.config.Current(), a)
-	if !a.Sees(r.Spec.Team) && !asked {
+	if !a.Sees(r.Spec.Team) && !asked && (a.Pipeline() || !approvedBy(r, a)) {
 		return endpoint.Request{}, store.NotFound("request")
 	}
 	return r, nil
+}
+
+func approvedBy(r endpoint.Request, a endpoint.Actor) bool {
+	return slices.ContainsFunc(r.Approvals, func(given endpoint.Approval) bool { return given.UserID == a.UserID })
 }
 
 func mayOverride(cfg *config.Config, a endpoint.Actor) bool {
@@ -117,8 +121,7 @@ func mayApprove(cfg *config.Config, a endpoint.Actor, r endpoint.Request, emerge
 		return endpoint.ErrForbidden.Errorf("You are not one of this request's approvers. %s", r.Policy.Text)
 	case r.State != endpoint.RequestPending:
 		return errState(r)
-	case !emergency && !policy.Satisfied(r.Policy, r.Approvals) &&
-		slices.ContainsFunc(r.Approvals, func(given endpoint.Approval) bool { return given.UserID == a.UserID }):
+	case !emergency && !policy.Satisfied(r.Policy, r.Approvals) && approvedBy(r, a):
 		return endpoint.ErrConflict.Errorf("You have approved this already. It is waiting for another approver.")
 	}
 	return nil

@@ -54,9 +54,7 @@ func (s *Service) AdoptionSpec(ctx context.Context, a endpoint.Actor, what Adopt
 	parsed := prov.Parse(bare(live.Object), provider.IngressClasses(discovered.facts))
 	spec := parsed.Spec
 	spec.Team, spec.Cluster, spec.Class = what.Team, what.Cluster, class.Name
-	if spec.Exposure == "" && len(class.Exposures) == 1 {
-		spec.Exposure = class.Exposures[0]
-	}
+	spec.Exposure = exposureUnder(class, parsed)
 	// What the class sets anyway need not be asked for, and often may not be.
 	maps.DeleteFunc(spec.Options, func(name string, v endpoint.Value) bool {
 		return v.String() == class.Locked[name].String() || v.String() == class.Defaults[name].String()
@@ -64,6 +62,14 @@ func (s *Service) AdoptionSpec(ctx context.Context, a endpoint.Actor, what Adopt
 	spec.Annotations = maps.Clone(parsed.Annotations)
 	maps.DeleteFunc(spec.Annotations, func(key, _ string) bool { return !slices.Contains(class.AllowedAnnotations, key) })
 	return spec.Normalize(), append(lost(parsed, spec.Annotations, class.Annotations), otherManagers(*live)...), nil
+}
+
+// exposureUnder is an unmanaged object's exposure, by its own word or else its class's. It is empty if neither tells.
+func exposureUnder(class endpoint.Class, parsed provider.Parsed) endpoint.Exposure {
+	if parsed.Spec.Exposure == "" && len(class.Exposures) == 1 {
+		return class.Exposures[0]
+	}
+	return parsed.Spec.Exposure
 }
 
 func adoptable(what Adoption) (endpoint.Ref, bool) {

@@ -3,11 +3,9 @@ package service
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/portico-portal/portico/internal/config"
 	"github.com/portico-portal/portico/internal/endpoint"
 	"github.com/portico-portal/portico/internal/policy"
 	"github.com/portico-portal/portico/internal/store"
@@ -22,17 +20,19 @@ func (s *Service) Approve(ctx context.Context, a endpoint.Actor, id string, v Ve
 	}
 	known := s.classBook()
 	known.find(ctx, seen.Spec.Cluster, seen.Spec.Class) // It may need a connection, which a transaction must not wait for.
-	requester, err := s.store.Requester(ctx, seen.RequesterID)
-	if err != nil {
+	if err := s.reroute(ctx, known.cfg, seen); err != nil {
 		return endpoint.Request{}, err
 	}
 	return s.decideOn(ctx, a, seen, "approve", v, func(tx *store.Tx, r endpoint.Request, e store.Record) error {
-		asked := r.Policy
-		refused := append(s.recheck(ctx, known, &r, e), checkRequester(known.cfg, r, requester)...)
+		refused := s.recheck(ctx, known, &r, e)
+		lost, err := recheckPeople(ctx, tx, known.cfg, &r)
+		if err != nil {
+			return err
+		}
 		if err := mayApprove(known.cfg, a, r, v.Emergency); err != nil {
 			return err
 		}
-		if refused != nil {
+		if refused.Add(lost...); refused != nil {
 			return endpoint.ErrConflict.With(refused...)
 		}
 		if v.Emergency {
@@ -40,60 +40,9 @@ func (s *Service) Approve(ctx context.Context, a endpoint.Actor, id string, v Ve
 				return err
 			}
 		}
-		if !reflect.DeepEqual(asked, r.Policy) {
-			if err := tx.SetDecision(ctx, r); err != nil {
-				return err
-			}
-		}
-		_, err := s.addApproval(ctx, tx, a, r, e, v)
+		_, err = s.addApproval(ctx, tx, a, r, e, v)
 		return err
 	})
-}
-
-// recheck puts today's decision on a pending request, and says why it can no longer be approved.
-func (s *Service) recheck(ctx context.Context, known classBook, r *endpoint.Request, e store.Record) endpoint.Findings {
-	if r.State != endpoint.RequestPending {
-		return nil
-	}
-	decision, refused := known.cfg.Rules.Decide(placeOf(known.cfg, r.Spec).subject(*r, s.now()))
-	if decision.Outcome == endpoint.OutcomeReview {
-		r.Policy = decision // Where today's rule would ask nobody, those who were asked still decide.
-	}
-	if r.BaseRevision != e.Revision {
-		refused.Add(endpoint.Errorf("outdated-request", "", "The request is based on revision %d, and the endpoint is at %d.", r.BaseRevision, e.Revision).
-			WithFix("Reject it, and have it made again."))
-	}
-	if r.Kind.Ends() {
-		return refused
-	}
-	if at := r.Spec.ExpiresAt; at != nil && !at.After(s.now()) {
-		refused.Add(endpoint.Errorf("expiry-passed", "expiresAt", "The requested expiry has passed.").WithFix("Ask for a new request."))
-	}
-	p, lost := locate(known.cfg, r.Spec.Team, r.Spec.Cluster)
-	if lost != nil {
-		return append(refused, lost...)
-	}
-	refused.Add(p.checkHosts(r.Spec.Hosts)...)
-	if !p.mightOwnNamespace(r.Spec.Namespace) { // The worker checks the labels, which can change until it applies.
-		refused.Add(p.foreignNamespace(r.Spec.Namespace))
-	}
-	if class, ok := known.find(ctx, r.Spec.Cluster, r.Spec.Class); !ok || class.Disabled || !class.Offers(r.Spec.Exposure) || !p.team.MayUseClass(class) {
-		refused.Add(endpoint.Errorf("class-not-offered", "class", "Class %s no longer offers team %s %s endpoints.", r.Spec.Class, r.Spec.Team, r.Spec.Exposure).
-			WithFix("Ask for a request with another class."))
-	}
-	return refused
-}
-
-func checkRequester(cfg *config.Config, r endpoint.Request, who *store.Requester) endpoint.Findings {
-	if who == nil {
-		return nil
-	}
-	var today endpoint.Actor
-	if today.Teams, today.Platform = cfg.Membership(who.Groups, who.VerifiedEmail); today.Sees(r.Spec.Team) && !who.Blocked {
-		return nil
-	}
-	return endpoint.Findings{endpoint.Errorf("requester-lost-access", "", "%s can no longer act for team %s.", r.Requester, r.Spec.Team).
-		WithFix("Reject the request. A member of the team can make it again.")}
 }
 
 // addApproval records an approval, and enacts the request if that was the last one needed.

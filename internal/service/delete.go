@@ -24,7 +24,7 @@ func (s *Service) End(ctx context.Context, a endpoint.Actor, id string, how Endi
 	if err != nil {
 		return endpoint.Endpoint{}, err
 	}
-	return s.write(ctx, a, keyFor(a, how.IdempotencyKey, "end "+id, how), func(key store.IdempotencyKey) (string, error) {
+	return s.write(ctx, a, how.Terms, keyFor(a, how.IdempotencyKey, "end "+id, how), func(key store.IdempotencyKey) (string, error) {
 		if base.Phase == endpoint.Deleted || base.Kind.Ends() && how.Release == (base.Kind == endpoint.KindRelease) {
 			return id, nil
 		}

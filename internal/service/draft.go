@@ -64,7 +64,9 @@ func (s *Service) check(ctx context.Context, d *draft, factsAge time.Duration) e
 	d.Spec = d.Spec.Normalize()
 	d.Findings.Add(d.Spec.Validate()...)
 	d.Findings.Add(d.checkAgainstBase(s.now())...)
-	if d.Spec.Team == "" || d.Spec.Cluster == "" {
+	// An edit was authorized for the endpoint's team, and the checks below would describe the one that it names.
+	otherTeam := d.base != nil && d.base.Spec.Team != d.Spec.Team
+	if otherTeam || d.Spec.Team == "" || d.Spec.Cluster == "" || len(d.Spec.Hosts) > endpoint.MaxHosts {
 		return nil
 	}
 	var refused endpoint.Findings
@@ -85,7 +87,7 @@ func (s *Service) check(ctx context.Context, d *draft, factsAge time.Duration) e
 	if err := s.checkRivals(ctx, d); err != nil {
 		return err
 	}
-	if !d.conflicts.Has(store.CodeNameTaken) {
+	if len(d.conflicts) == 0 { // The cluster would refuse the same clash, and turn a conflict into an invalid spec.
 		if err := s.checkOnCluster(ctx, d, look); err != nil {
 			return err
 		}

@@ -17,14 +17,18 @@ func (s *Service) Extend(ctx context.Context, a endpoint.Actor, id string, until
 	if err != nil {
 		return endpoint.Endpoint{}, err
 	}
-	return s.write(ctx, a, keyFor(a, t.IdempotencyKey, "extend "+id, until), func(key store.IdempotencyKey) (string, error) {
+	return s.write(ctx, a, t, keyFor(a, t.IdempotencyKey, "extend "+id, endpoint.Spec{ExpiresAt: until}.Normalize()), func(key store.IdempotencyKey) (string, error) {
 		if err := cmp.Or(readyFor(base, t.IfVersion), mustBeLive(base)); err != nil {
 			return "", err
 		}
 		spec := base.Spec
 		spec.ExpiresAt, spec.Reason = until, cmp.Or(reason, "Change the expiry")
 		d := s.restate(a, endpoint.KindChange, endpoint.OriginExtension, spec, base)
+		if unchanged(base, d.Spec) {
+			return id, nil
+		}
 		d.Findings.Add(d.checkAgainstBase(s.now())...)
+		d.Findings.Add(s.classBook().lostRights(ctx, d.Request)...)
 		d.weigh()
 		d.decide(s.now())
 		return s.submit(ctx, a, d, key)

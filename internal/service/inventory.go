@@ -68,11 +68,8 @@ func describeUnmanaged(live endpoint.Live, teams []string, classes []endpoint.Cl
 	}
 	if ok {
 		parsed := p.Parse(bare(live.Object), nil)
-		u.Class, u.Hosts, u.Exposure = class.Name, parsed.Spec.Hosts, parsed.Spec.Exposure
+		u.Class, u.Hosts, u.Exposure = class.Name, parsed.Spec.Hosts, exposureUnder(class, parsed)
 		u.Findings.Add(lint.Object(bare(live.Object), nil, p.Info().Name)...)
-	}
-	if u.Exposure == "" && len(class.Exposures) == 1 {
-		u.Exposure = class.Exposures[0]
 	}
 	return u
 }

@@ -68,15 +68,15 @@ func TestRollbackRendersTheOldSpecWithTodaysClass(t *testing.T) {
 func TestExpiryRemindsOnceAndDeletesUnlessExtended(t *testing.T) {
 	w := newWorld(t, "notifications: {channels: [{name: c, type: slack, url: 'http://127.0.0.1/never-sent', events: [expiring]}]}")
 	start := time.Now()
-	at := func(hours time.Duration) {
-		w.now = func() time.Time { return start.Add(hours * time.Hour) }
+	at := func(hours int) {
+		w.now = func() time.Time { return start.Add(time.Duration(hours) * time.Hour) }
 		sandboxtest.Check(t, w.Expire(t.Context()))
 	}
 	spec := w.spec("shop", "site", "a.example", "/")
 	spec.ExpiresAt = new(start.Add(48 * time.Hour))
 	e := w.approved("", spec)
 	for _, step := range []struct {
-		hours     time.Duration
+		hours     int
 		reminders int
 	}{{1, 0}, {30, 1}, {31, 1}} {
 		at(step.hours)

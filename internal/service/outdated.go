@@ -22,11 +22,7 @@ func (s *Service) rerender(ctx context.Context, known classBook, e store.Record)
 		return nil
 	}
 	p, _ := registry.Get(class.Provider)
-	in := provider.Input{Spec: e.Spec, Class: class, Previous: &e.Plan}
-	if len(e.Plan.Backing) > 0 { // Otherwise it has no backends, or was approved without their being checked.
-		in.Around = &endpoint.Surroundings{Services: e.Plan.Backing}
-	}
-	plan, findings := provider.Build(p, in)
+	plan, findings := renderAgain(p, e.Spec, e.Plan, class)
 	if !findings.HasErrors() && slices.EqualFunc(plan.Objects, e.Plan.Objects, endpoint.Object.Equal) {
 		return nil
 	}
@@ -36,6 +32,15 @@ func (s *Service) rerender(ctx context.Context, known classBook, e store.Record)
 		d.setPlan(plan)
 	}
 	return d
+}
+
+// renderAgain renders a spec with a class, from the backends that its plan was made with. It reads no cluster.
+func renderAgain(p provider.Provider, spec endpoint.Spec, was endpoint.Plan, class endpoint.Class) (endpoint.Plan, endpoint.Findings) {
+	in := provider.Input{Spec: spec, Class: class, Previous: &was}
+	if len(was.Backing) > 0 { // Otherwise it has no backends, or was approved without their being checked.
+		in.Around = &endpoint.Surroundings{Services: was.Backing}
+	}
+	return provider.Build(p, in)
 }
 
 // Outdated lists the endpoints that today's classes or renderer would give other objects, with what would change.

@@ -44,14 +44,8 @@ func TestATeamMaySplitAHostAndServeItFromTwoClusters(t *testing.T) {
 
 func TestANodePortBelongsToOneEndpoint(t *testing.T) {
 	w := newWorld(t, "")
-	spec := func(team string) endpoint.Spec {
-		s := w.spec(team, "tcp", "", "")
-		s.Class, s.Hosts, s.Routes = "nodeport", nil, nil
-		s.Ports = []endpoint.Port{{Port: 80, NodePort: 31999, Service: "web", ServicePort: endpoint.PortNumber(80)}}
-		return s
-	}
-	w.pending("", spec("shop"))
-	refused[endpoint.Endpoint](t, endpoint.ErrConflict, "nodeport-taken")(w.ask("", spec("blog")))
+	w.pending("", w.layer4("shop", 31999))
+	refused[endpoint.Endpoint](t, endpoint.ErrConflict, "nodeport-taken")(w.ask("", w.layer4("blog", 31999)))
 }
 
 func TestAClaimLastsUntilItsRequestEndsOrItsObjectsAreGone(t *testing.T) {

@@ -48,7 +48,7 @@ func (s *Service) Propose(ctx context.Context, a endpoint.Actor, p Proposal) (en
 		return endpoint.Endpoint{}, err
 	}
 	p.Spec = p.Spec.Normalize()
-	return s.write(ctx, a, keyFor(a, p.IdempotencyKey, "propose", p), func(key store.IdempotencyKey) (string, error) {
+	return s.write(ctx, a, p.Terms, keyFor(a, p.IdempotencyKey, "propose", p), func(key store.IdempotencyKey) (string, error) {
 		return s.propose(ctx, a, p, base, "", key)
 	})
 }

@@ -36,10 +36,10 @@ func (s *Service) Endpoints(ctx context.Context, a endpoint.Actor, f EndpointFil
 	return out, err
 }
 
-// present adds what follows from today's configuration.
+// present adds what follows from today's configuration, and leaves out what only the worker needs.
 func (s *Service) present(ctx context.Context, known classBook, e store.Record) endpoint.Endpoint {
 	cluster, _ := known.cfg.Cluster(e.Spec.Cluster)
-	e.Simulated = cluster.Simulated
+	e.Simulated, e.Memo = cluster.Simulated, ""
 	e.Outdated = s.rerender(ctx, known, e) != nil
 	if e.DriftPause != nil && !e.DriftPause.Until.After(s.now()) {
 		e.DriftPause = nil

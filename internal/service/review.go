@@ -29,7 +29,11 @@ func (d *draft) weigh() {
 	case d.Kind == endpoint.KindAdopt:
 		d.Impact.Text = "Takes over the running object, which keeps its address."
 		if d.adoptee != nil {
+			d.Impact.BecomesPublic = public && exposureUnder(d.Plan.Class, d.provider.Parse(bare(d.adoptee.Object), nil)) != endpoint.Public
 			d.Diff = &endpoint.Diff{Objects: unified(export.YAML([]endpoint.Object{bare(d.adoptee.Object)}), export.YAML(d.Objects))}
+		}
+		if d.Impact.BecomesPublic {
+			d.Impact.Text += " Nothing shows that it is public now, and anyone on the internet can reach it afterwards."
 		}
 	case d.previous == nil:
 		d.Impact = endpoint.Impact{BecomesPublic: public, Text: "A new internal endpoint."}
@@ -60,7 +64,7 @@ func (d *draft) weighChange() {
 		impact.Text = "Replaces the load balancer, with an outage and a new address. " + why
 	case why != "":
 		impact.Text = "Starts over, which loses nothing, since the endpoint has no address. " + why
-		impact.Reasons = nil
+		impact.StartsOver, impact.Reasons = true, nil
 	default:
 		impact.Text = "Changes in place: the address stays, and traffic keeps flowing."
 	}

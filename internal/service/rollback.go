@@ -16,7 +16,7 @@ func (s *Service) Rollback(ctx context.Context, a endpoint.Actor, id string, rev
 	if err != nil {
 		return endpoint.Endpoint{}, err
 	}
-	return s.write(ctx, a, keyFor(a, t.IdempotencyKey, "rollback "+id, revision), func(key store.IdempotencyKey) (string, error) {
+	return s.write(ctx, a, t, keyFor(a, t.IdempotencyKey, "rollback "+id, revision), func(key store.IdempotencyKey) (string, error) {
 		spec, err := s.rollbackSpec(ctx, base, revision, reason)
 		if err != nil {
 			return "", err

@@ -97,6 +97,7 @@ func (s *Service) startItem(ctx context.Context, tx *store.Tx, r endpoint.Rollou
 	d.Plan, d.Summary, d.Objects = item.Plan, item.Plan.Summary, item.Plan.Objects
 	d.Impact, d.Diff = item.Impact, &endpoint.Diff{Objects: item.Diff}
 	d.Findings.Add(item.Findings...)
+	d.Findings.Add(unforeseenOutage(d.Request, e)...)
 	d.decide(s.now())
 	if err := d.refusal(); err != nil {
 		return err

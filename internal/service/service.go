@@ -67,10 +67,11 @@ func New(d Deps) *Service {
 	}
 }
 
-// Run feeds the streams until ctx ends.
+// Run feeds the streams, and keeps the queue in step with the rules, until ctx ends.
 func (s *Service) Run(ctx context.Context) error {
 	var wg sync.WaitGroup
 	wg.Go(func() { s.store.Listen(ctx, s.log, s.hub.note) })
+	wg.Go(func() { s.followPolicy(ctx) })
 	for _, cluster := range s.config.Current().Clusters {
 		wg.Go(func() { s.discover(ctx, cluster.Name, 0) }) // So that the first form does not wait for it.
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -11,14 +12,23 @@ import (
 	"github.com/portico-portal/portico/internal/store"
 )
 
+var (
+	errStale = endpoint.ErrStale.Errorf("The endpoint has changed since you read it. Read it again, and redo your edit on top of that.")
+	errRaced = endpoint.ErrConflict.Errorf("Someone else changed the endpoint at the same moment. Read it again, and redo your edit on top of that.")
+)
+
 // keyFor scopes an idempotency key to its caller, and ties it to the call's content.
 func keyFor[T any](a endpoint.Actor, key, call string, content T) store.IdempotencyKey {
 	if key == "" {
 		return store.IdempotencyKey{}
 	}
-	data, _ := json.Marshal(content) // Specs, numbers and times always encode.
+	data, _ := json.Marshal(content) // Normalized specs and numbers always encode.
+	caller := a.UserID
+	if a.Pipeline() {
+		caller += " " + a.Token.Team // Two teams' pipelines know nothing of each other's keys, whoever set them up.
+	}
 	return store.IdempotencyKey{
-		Caller: a.UserID, Key: fmt.Sprintf("%x", sha256.Sum256([]byte(key))), Fingerprint: fmt.Sprintf("%s %x", call, sha256.Sum256(data)),
+		Caller: caller, Key: fmt.Sprintf("%x", sha256.Sum256([]byte(key))), Fingerprint: fmt.Sprintf("%s %x", call, sha256.Sum256(data)),
 	}
 }
 
@@ -38,11 +48,14 @@ func (s *Service) once(ctx context.Context, key store.IdempotencyKey, do func(st
 }
 
 // write runs a call that may open a request, and returns its endpoint as it then is.
-func (s *Service) write(ctx context.Context, a endpoint.Actor, key store.IdempotencyKey, do func(store.IdempotencyKey) (string, error)) (endpoint.Endpoint, error) {
+func (s *Service) write(ctx context.Context, a endpoint.Actor, t Terms, key store.IdempotencyKey, do func(store.IdempotencyKey) (string, error)) (endpoint.Endpoint, error) {
 	if err := mayWrite(a); err != nil {
 		return endpoint.Endpoint{}, err
 	}
 	id, err := s.once(ctx, key, do)
+	if t.IfVersion != 0 && errors.Is(err, errRaced) {
+		err = errStale
+	}
 	if err != nil {
 		return endpoint.Endpoint{}, err
 	}
@@ -53,7 +66,7 @@ func (s *Service) write(ctx context.Context, a endpoint.Actor, key store.Idempot
 func readyFor(e store.Record, ifVersion int64) error {
 	switch {
 	case ifVersion != 0 && ifVersion != e.Version:
-		return endpoint.ErrStale.Errorf("The endpoint has changed since you read it. Read it again, and redo your edit on top of that.")
+		return errStale
 	case e.Phase == endpoint.Deleted || e.Kind.Ends():
 		return endpoint.ErrConflict.Errorf("The endpoint is %s, so it cannot change. Request a new one.", e.Phase)
 	case e.PendingRequest != nil && e.PendingRequest.State == endpoint.RequestPending:
@@ -121,7 +134,7 @@ func (s *Service) relock(ctx context.Context, tx *store.Tx, a endpoint.Actor, re
 	case err != nil:
 		return e, err
 	case e.Version != read.Version:
-		return e, endpoint.ErrConflict.Errorf("Someone else changed the endpoint at the same moment. Read it again, and redo your edit on top of that.")
+		return e, errRaced
 	case e.PendingRequest != nil:
 		return e, s.supersede(ctx, tx, a, e.PendingRequest.ID, "")
 	}

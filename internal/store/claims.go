@@ -11,11 +11,8 @@ import (
 	"github.com/portico-portal/portico/internal/store/db"
 )
 
-// CodeNameTaken is the code of a name that another endpoint has.
-const CodeNameTaken = "name-taken"
-
 func nameTaken(s endpoint.Spec) endpoint.Finding {
-	return endpoint.Errorf(CodeNameTaken, "name", "An endpoint named %s already exists in namespace %s on %s.", s.Name, s.Namespace, s.Cluster).
+	return endpoint.Errorf("name-taken", "name", "An endpoint named %s already exists in namespace %s on %s.", s.Name, s.Namespace, s.Cluster).
 		WithFix("Edit that endpoint, or choose another name.")
 }
 

@@ -114,7 +114,13 @@ func (t *Tx) AddApproval(ctx context.Context, r endpoint.Request, a endpoint.App
 
 // SetDecision records that today's policy asks for something else than when the request was made.
 func (t *Tx) SetDecision(ctx context.Context, r endpoint.Request) error {
-	return wrap("record a decision", t.q.SetDecision(ctx, db.SetDecisionParams{ID: r.ID, Decision: r.Policy}))
+	if err := t.q.SetDecision(ctx, db.SetDecisionParams{ID: r.ID, Decision: r.Policy}); err != nil {
+		return wrap("record a decision", err)
+	}
+	if r.BaseRevision > 0 {
+		return t.Touch(ctx, r.EndpointID)
+	}
+	return t.SetIntent(ctx, r, endpoint.NewStatus(0, endpoint.PendingApproval, endpoint.StateWaiting, r.Policy.Text))
 }
 
 func toComment(c db.Comment) endpoint.Comment {

@@ -44,7 +44,7 @@ type Work struct {
 	Plan       endpoint.Plan
 	ApprovedAt time.Time
 	DriftPause *endpoint.DriftPause
-	// Replacing is the newest unapplied revision that was approved as replacing the load balancer, or 0.
+	// Replacing is the newest unapplied revision that was approved as replacing the load balancer or starting over, or 0.
 	Replacing int
 	Progress
 }

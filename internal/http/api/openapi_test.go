@@ -50,6 +50,9 @@ func TestOpenAPIDescribesWhatIsSent(t *testing.T) {
 			t.Errorf("an endpoint's %s is not described as always present", name)
 		}
 	}
+	if _, shown := schemas["Endpoint"].Properties["memo"]; shown {
+		t.Error("the worker's memo is described")
+	}
 	for field, want := range map[string]string{
 		"Endpoint.diagnosis": `{"type":"null"}`,
 		"Endpoint.addresses": `"type":"array"`,

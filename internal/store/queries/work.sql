@@ -10,7 +10,8 @@ SELECT id, version, applied_revision, phase FROM endpoints WHERE cluster = $1 AN
 SELECT e.id, e.cluster, e.version, e.request_id, e.revision, e.applied_revision, e.held_revision, e.inventory, e.status, e.drift_pause,
        r.kind, r.spec, r.plan, r.decided_at,
        (SELECT coalesce(max(p.revision), 0) FROM requests p
-        WHERE p.endpoint_id = e.id AND p.revision > e.applied_revision AND p.review @> '{"impact": {"replaces": true}}')::integer AS replacing
+        WHERE p.endpoint_id = e.id AND p.revision > e.applied_revision
+          AND (p.review @> '{"impact": {"replaces": true}}' OR p.review @> '{"impact": {"startsOver": true}}'))::integer AS replacing
 FROM endpoints e JOIN requests r ON r.id = e.request_id
 WHERE e.id = ANY (@ids::uuid[]) AND e.revision > 0;
 
