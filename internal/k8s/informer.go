@@ -50,7 +50,8 @@ type object[W any] interface {
 func follow[T any](ctx context.Context, source cache.ListerWatcher, s *shard[T]) {
 	const first, longest = 200 * time.Millisecond, 3 * time.Second
 	reflector := cache.NewReflectorWithOptions(source, &item[T]{}, s, cache.ReflectorOptions{
-		Backoff: &wait.Backoff{Duration: first, Factor: 2, Jitter: 0.2, Steps: 5, Cap: longest},
+		TypeDescription: "them", // Its errors reach the clusters page, after the name of the kind.
+		Backoff:         &wait.Backoff{Duration: first, Factor: 2, Jitter: 0.2, Steps: 5, Cap: longest},
 	})
 	for pause := first; ctx.Err() == nil; pause = min(2*pause, longest) {
 		began := time.Now()

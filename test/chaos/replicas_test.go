@@ -1,9 +1,7 @@
 package chaos
 
 import (
-	"bytes"
 	"context"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -27,13 +25,8 @@ func (w *world) atNextWrite(do func(deliver func() (status int))) <-chan struct{
 			return
 		}
 		defer close(done)
-		body, err := io.ReadAll(r.Body)
-		if err != nil {
-			w.t.Error(err)
-		}
 		do(func() int {
 			late, reply := r.Clone(context.WithoutCancel(r.Context())), httptest.NewRecorder()
-			late.Body = io.NopCloser(bytes.NewReader(body))
 			forward.ServeHTTP(reply, late)
 			return reply.Code
 		})

@@ -2,6 +2,7 @@
 package fault
 
 import (
+	"bytes"
 	"encoding/json"
 	"encoding/pem"
 	"io"
@@ -53,6 +54,12 @@ func StartAPI(t testing.TB, access kube.Access) *API {
 	}
 	a := &API{Kubeconfig: filepath.Join(t.TempDir(), "kubeconfig"), t: t, token: access.Config.BearerToken}
 	a.server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// An HTTP/2 client stops sending once it sees a refusal, and the proxy would wait for the rest for good.
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
 		if IsWrite(r) {
 			a.writes.Add(1)
 		}
