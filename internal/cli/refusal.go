@@ -11,7 +11,7 @@ import (
 
 // describeRefusal adds to a refusal by the portal its findings.
 func describeRefusal(err error) error {
-	problem, ok := errors.AsType[*client.Problem](err)
+	problem, ok := errors.AsType[*client.RefusalError](err)
 	if !ok || len(problem.Findings) == 0 {
 		return err
 	}

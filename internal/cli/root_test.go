@@ -72,11 +72,11 @@ func TestAFolderIsReadInOrderWithoutHiddenAndForeignFiles(t *testing.T) {
 		}
 	}
 	files, err := readMatching(strings.NewReader("piped"), []string{dir, filepath.Join(dir, "b.YAML"), "-"}, specExtensions)
-	var got string
+	var read strings.Builder
 	for _, f := range files {
-		got += string(f.Data)
+		read.Write(f.Data)
 	}
-	if want := "a/c.json b.YAML piped"; got != want || err != nil {
+	if got, want := read.String(), "a/c.json b.YAML piped"; got != want || err != nil {
 		t.Errorf("read %q, %v; want %q", got, err, want)
 	}
 }

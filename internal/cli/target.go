@@ -86,11 +86,11 @@ func (t *target) find(ctx context.Context, c *client.Client, name string) (endpo
 	case len(found) == 0:
 		return endpoint.Endpoint{}, fmt.Errorf(`no endpoint %q was found; "portal list" shows those that you can see`, name)
 	case len(found) > 1:
-		message := fmt.Sprintf("%d endpoints are named %q; give an id, or narrow the name:", len(found), name)
+		lines := []string{fmt.Sprintf("%d endpoints are named %q; give an id, or narrow the name:", len(found), name)}
 		for _, e := range found {
-			message += fmt.Sprintf("\n  %s  --cluster %s --team %s --namespace %s", e.ID, e.Spec.Cluster, e.Spec.Team, e.Spec.Namespace)
+			lines = append(lines, fmt.Sprintf("  %s  --cluster %s --team %s --namespace %s", e.ID, e.Spec.Cluster, e.Spec.Team, e.Spec.Namespace))
 		}
-		return endpoint.Endpoint{}, errors.New(message)
+		return endpoint.Endpoint{}, errors.New(strings.Join(lines, "\n"))
 	}
 	return found[0], nil
 }

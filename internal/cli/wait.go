@@ -169,5 +169,6 @@ func followAll(ctx context.Context, timeout time.Duration, followers []*follower
 			return nil
 		})
 	}
-	return errors.Join(append(errs, group.Wait())...)
+	_ = group.Wait() // The errors are in errs, since the group would keep only the first.
+	return errors.Join(errs...)
 }

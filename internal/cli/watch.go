@@ -39,14 +39,14 @@ resumed. With -o json each state is one line.
 			Status: func(e endpoint.Endpoint) (bool, error) {
 				if out.structured() {
 					writeErr = printState(cmd.OutOrStdout(), out, e)
-				} else {
-					if r := e.LastRequest; r != shown.LastRequest {
-						progress.say(e, fmt.Sprintf("%s request %s is %s", r.Kind, r.ID, r.State))
-					}
-					progress.say(e, statusChanges(progress.palette, shown, e)...)
+					return writeErr != nil || e.Phase == endpoint.Deleted, nil //nolint:nilerr // Returning it would only reconnect.
 				}
+				if r := e.LastRequest; r != shown.LastRequest {
+					progress.say(e, fmt.Sprintf("%s request %s is %s", r.Kind, r.ID, r.State))
+				}
+				progress.say(e, statusChanges(progress.palette, shown, e)...)
 				shown = e
-				return writeErr != nil || e.Phase == endpoint.Deleted, nil
+				return e.Phase == endpoint.Deleted, nil
 			},
 		})
 		return errors.Join(err, writeErr)

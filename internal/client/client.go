@@ -41,8 +41,8 @@ func New(address, token string) (*Client, error) {
 	return &Client{base: base, token: token, http: &http.Client{CheckRedirect: noRedirect}}, nil
 }
 
-// Problem is the portal's refusal of a call.
-type Problem struct {
+// RefusalError is the portal's refusal of a call.
+type RefusalError struct {
 	Status   int               `json:"status"`
 	Detail   string            `json:"detail"`
 	Findings endpoint.Findings `json:"findings"`
@@ -50,11 +50,11 @@ type Problem struct {
 	retryAfter time.Duration
 }
 
-func (p *Problem) Error() string { return p.Detail }
+func (p *RefusalError) Error() string { return p.Detail }
 
-// StatusOf returns the HTTP status of a Problem, and 0 for any other error.
+// StatusOf returns the HTTP status of a RefusalError, and 0 for any other error.
 func StatusOf(err error) int {
-	if p, ok := errors.AsType[*Problem](err); ok {
+	if p, ok := errors.AsType[*RefusalError](err); ok {
 		return p.Status
 	}
 	return 0
@@ -116,8 +116,8 @@ func (c *Client) open(ctx context.Context, call call) (io.ReadCloser, error) {
 	return nil, c.problem(resp)
 }
 
-func (c *Client) problem(resp *http.Response) *Problem {
-	var p Problem
+func (c *Client) problem(resp *http.Response) *RefusalError {
+	var p RefusalError
 	if json.NewDecoder(io.LimitReader(resp.Body, 1<<20)).Decode(&p) != nil || p.Detail == "" {
 		p.Detail = fmt.Sprintf("%s answered %s; check that this is the portal's address", c.base.Redacted(), resp.Status)
 	}
@@ -156,7 +156,7 @@ func (c *Client) readOnce(ctx context.Context, call call) ([]byte, error) {
 // pause waits before another attempt: for as long as the portal asked, or else longer after each failure.
 func pause(ctx context.Context, cause error, attempt int) error {
 	wait := 100 * time.Millisecond << min(attempt, 5)
-	if p, ok := errors.AsType[*Problem](cause); ok {
+	if p, ok := errors.AsType[*RefusalError](cause); ok {
 		wait = cmp.Or(p.retryAfter, wait)
 	}
 	select {

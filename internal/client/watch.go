@@ -19,7 +19,7 @@ const silenceLimit = 45 * time.Second
 // Watcher receives what happens to an endpoint.
 type Watcher struct {
 	// Status gets the current state on every connection, and then each change. An error counts as a dropped
-	// stream, unless it is a Problem that will not pass.
+	// stream, unless it is a RefusalError that will not pass.
 	Status func(endpoint.Endpoint) (done bool, err error)
 	// Dropped is told once of each outage.
 	Dropped func(cause error)

@@ -37,7 +37,7 @@ func TestAnIngressGoesFromRequestToTrafficToDeletion(t *testing.T) {
 	}
 	absent("before approval")
 
-	states := openStatusStream(t, p, portaltest.ShopDev, e.ID)
+	states := openStatusStream(t, p, p.Tokens[portaltest.ShopDev], e.ID)
 	if first := states.next(); first.Phase != endpoint.PendingApproval {
 		t.Fatalf("the stream began with %s, want the current state", first.Phase)
 	}
@@ -85,7 +85,7 @@ func TestALoadBalancerThatNothingImplementsStallsQuicklyAndRecovers(t *testing.T
 	t.Parallel()
 	p, spec := portaltest.Shared(t), portaltest.Spec("loadbalancer")
 	e := p.As(t, portaltest.ShopDev).Create(spec)
-	states := openStatusStream(t, p, portaltest.ShopDev, e.ID)
+	states := openStatusStream(t, p, p.Tokens[portaltest.ShopDev], e.ID)
 	p.As(t, portaltest.Platform1).Approve(e)
 	approvedAt := time.Now()
 	d := states.until(endpoint.Stalled).Diagnosis

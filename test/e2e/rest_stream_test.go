@@ -21,12 +21,7 @@ type statusStream struct {
 	body *bufio.Reader
 }
 
-func openStatusStream(t *testing.T, p *portaltest.Portal, user, id string) statusStream {
-	t.Helper()
-	return openStatusStreamWith(t, p, p.Tokens[user], id)
-}
-
-func openStatusStreamWith(t *testing.T, p *portaltest.Portal, token, id string) statusStream {
+func openStatusStream(t *testing.T, p *portaltest.Portal, token, id string) statusStream {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), sandboxtest.Patience)
 	t.Cleanup(cancel)
@@ -79,7 +74,7 @@ func TestEveryStreamGetsAChangeAndALateOneStartsFromIt(t *testing.T) {
 	e := p.As(t, portaltest.ShopDev).Create(portaltest.Spec("traefik"))
 	streams := make([]statusStream, 50)
 	for i := range streams {
-		streams[i] = openStatusStream(t, p, portaltest.ShopDev, e.ID)
+		streams[i] = openStatusStream(t, p, p.Tokens[portaltest.ShopDev], e.ID)
 		streams[i].until(endpoint.PendingApproval)
 	}
 	portaltest.Expect[endpoint.Request](t, http.StatusOK,
@@ -87,7 +82,7 @@ func TestEveryStreamGetsAChangeAndALateOneStartsFromIt(t *testing.T) {
 	for _, s := range streams {
 		s.until(endpoint.Rejected)
 	}
-	if first := openStatusStream(t, p, portaltest.ShopDev, e.ID).next(); first.Phase != endpoint.Rejected || first.Addresses == nil {
+	if first := openStatusStream(t, p, p.Tokens[portaltest.ShopDev], e.ID).next(); first.Phase != endpoint.Rejected || first.Addresses == nil {
 		t.Errorf("a new stream began with %+v", first.Status)
 	}
 }
@@ -98,7 +93,7 @@ func TestAStreamEndsWhenItsTokenIsRevoked(t *testing.T) {
 	dev := p.As(t, portaltest.ShopDev)
 	e := dev.Create(portaltest.Spec("traefik"))
 	token := portaltest.Expect[auth.NewToken](t, http.StatusCreated, dev.Call(http.MethodPost, "/tokens", `{"name": "watcher", "team": "shop", "readOnly": true, "lifetime": "1d"}`))
-	stream := openStatusStreamWith(t, p, token.Secret, e.ID)
+	stream := openStatusStream(t, p, token.Secret, e.ID)
 	stream.next()
 	if reply := dev.Call(http.MethodDelete, "/tokens/"+token.ID, nil); reply.Status != http.StatusNoContent {
 		t.Fatalf("revoking answered %d %s", reply.Status, reply.Body)
