@@ -19,7 +19,7 @@ import (
 	"github.com/portico-portal/portico/internal/sandbox/sandboxtest"
 )
 
-// site serves streams to the user that the query names, who is in team shop until rights says otherwise.
+// site serves streams to the user that the query names, who is in team shop and group security until rights says otherwise.
 type site struct {
 	*Streams
 	server *httptest.Server
@@ -31,7 +31,7 @@ func start(t *testing.T, pace timing, feed func(*Stream)) *site {
 	s := &site{Streams: New(config.NewSource(&config.Config{Limits: config.Limits{StreamsPerUser: 2, Streams: 3}}))}
 	s.timing = pace
 	s.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		actor := endpoint.Actor{UserID: r.FormValue("user"), Teams: []string{"shop"}}
+		actor := endpoint.Actor{UserID: r.FormValue("user"), Teams: []string{"shop"}, Groups: []string{"security"}}
 		r = r.WithContext(caller.With(r.Context(), actor, func(ctx context.Context) (endpoint.Actor, error) {
 			if check := s.rights.Load(); check != nil {
 				return (*check)(ctx)
@@ -136,11 +136,13 @@ func TestAStreamEndsCleanlyWithItsReason(t *testing.T) {
 		check := caller.Check(func(context.Context) (endpoint.Actor, error) { return actor, err })
 		return func(s *site) { s.rights.Store(&check) }
 	}
+	teams, groups := []string{"shop"}, []string{"security"}
 	for name, end := range map[string]func(*site){
-		"access ends":    become(endpoint.Actor{Teams: []string{"shop"}}, errors.New("revoked")),
-		"a team is lost": become(endpoint.Actor{}, nil),
-		"a role changes": become(endpoint.Actor{Teams: []string{"shop"}, Platform: true}, nil),
-		"shutdown":       (*site).Shutdown,
+		"access ends":     become(endpoint.Actor{Teams: teams, Groups: groups}, errors.New("revoked")),
+		"a team is lost":  become(endpoint.Actor{Groups: groups}, nil),
+		"a group is lost": become(endpoint.Actor{Teams: teams}, nil),
+		"a role changes":  become(endpoint.Actor{Teams: teams, Groups: groups, Platform: true}, nil),
+		"shutdown":        (*site).Shutdown,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -105,9 +105,14 @@ func (s *Stream) tend() {
 			}
 		case <-recheck.C:
 			now, err := caller.Recheck(s.ctx)
-			if err != nil || now.Platform != s.actor.Platform || !slices.Equal(now.Teams, s.actor.Teams) {
+			if err != nil || !sameRights(now, s.actor) {
 				return
 			}
 		}
 	}
+}
+
+// sameRights counts groups too, since they show an approver the requests of other teams.
+func sameRights(a, b endpoint.Actor) bool {
+	return a.Platform == b.Platform && slices.Equal(a.Teams, b.Teams) && slices.Equal(a.Groups, b.Groups)
 }
