@@ -81,11 +81,12 @@ func (p Prober) get(ctx context.Context, provider string, target diagnose.ProbeT
 		ForceAttemptHTTP2: true, DisableKeepAlives: true, DisableCompression: true, MaxResponseHeaderBytes: 64 << 10,
 	}
 	defer transport.CloseIdleConnections()
-	where := url.URL{Scheme: "http", Host: net.JoinHostPort(target.Address, strconv.Itoa(target.Port)), Path: target.Path}
+	where := url.URL{Scheme: "http", Host: net.JoinHostPort(target.Address, strconv.Itoa(target.Port))}
 	if target.TLS {
 		where.Scheme = "https"
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, where.String(), nil)
+	// A route's path is already percent-encoded.
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, where.String()+target.Path, nil)
 	if err != nil {
 		return 0, "", err
 	}

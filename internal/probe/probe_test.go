@@ -89,6 +89,22 @@ func TestProbeSendsHostAndSNIAndFollowsNoRedirect(t *testing.T) {
 	}
 }
 
+func TestProbeAsksForThePathAsTheRouteSpellsIt(t *testing.T) {
+	t.Parallel()
+	seen := make(chan string, 1)
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { seen <- r.RequestURI }))
+	defer server.Close()
+	target := targetOf(server)
+	for _, target.Path = range []string{"/caf%C3%A9", "/a%20b/100%25", "/v1:get/(a,b)!@"} {
+		if got := (Prober{Sandbox: true}).Probe(t.Context(), "traefik", target); got.Outcome != diagnose.ProbeAnswered {
+			t.Fatalf("%s: got %+v", target.Path, got)
+		}
+		if got := <-seen; got != target.Path {
+			t.Errorf("asked for %s, want %s", got, target.Path)
+		}
+	}
+}
+
 func TestLoopbackIsDialledOnlyInTheSandbox(t *testing.T) {
 	t.Parallel()
 	var requests atomic.Int32
