@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -138,7 +139,7 @@ func (d *discovery) confirm(ctx context.Context, u store.User, reply *oauth2.Tok
 			err = info.Claims(&userInfo)
 		}
 		if err != nil {
-			return u, fmt.Errorf("read UserInfo: %w", err)
+			return u, fmt.Errorf("read UserInfo: %s", withoutToken(err, reply.AccessToken))
 		}
 		if info.Subject != u.Subject {
 			return u, errors.New("UserInfo is for another subject")
@@ -158,4 +159,9 @@ func withoutBody(err error) error {
 		return fmt.Errorf("the token endpoint answered %s with the error code %q", refusal.Response.Status, refusal.ErrorCode)
 	}
 	return err
+}
+
+// withoutToken words a UserInfo error for the log. The library quotes the reply, in which some providers repeat the token.
+func withoutToken(err error, token string) string {
+	return fmt.Sprintf("%.300s", strings.ReplaceAll(err.Error(), token, "[access token]"))
 }
