@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -95,7 +96,10 @@ address. Whatever a spec cannot carry is listed. To edit the spec first, save it
 			return err
 		}
 		cmd.PrintErr(findingLines(paletteFor(cmd.ErrOrStderr()), findings))
-		spec.Exposure = cmp.Or(endpoint.Exposure(exposure.value), spec.Exposure)
+		asked := endpoint.Exposure(exposure.value)
+		if spec.Exposure = cmp.Or(spec.Exposure, asked); asked != "" && asked != spec.Exposure {
+			return fmt.Errorf("%s is %s, not %s: adopt it without --exposure, and change it afterwards", spec.Name, spec.Exposure, asked)
+		}
 		if *dryRun {
 			return flags.out.print(cmd.OutOrStdout(), spec, func() string { return export.SpecYAML(spec) })
 		}

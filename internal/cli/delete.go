@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -46,6 +47,9 @@ the objects are gone.
 			specs, err := readSpecs(cmd, *files)
 			if err != nil {
 				return err
+			}
+			if specs = slices.DeleteFunc(specs, func(spec placedSpec) bool { return !target.covers(spec.Spec) }); len(specs) == 0 {
+				return errors.New("no spec in the files matches --cluster, --team and --namespace, so nothing was deleted")
 			}
 			for _, spec := range specs {
 				switch e, err := existing(ctx, c, spec.Spec); {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -42,9 +43,7 @@ func newRequestsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		found = slices.DeleteFunc(found, func(r endpoint.Request) bool {
-			return target.Cluster != "" && r.Spec.Cluster != target.Cluster || target.Namespace != "" && r.Spec.Namespace != target.Namespace
-		})
+		found = slices.DeleteFunc(found, func(r endpoint.Request) bool { return !target.covers(r.Spec) })
 		header := []string{"ID", "ENDPOINT", "TEAM", "CLUSTER", "KIND", "STATE", "REQUESTER", "AGE", "IMPACT"}
 		return printList(cmd, out, "requests", found, header, func(r endpoint.Request) []string {
 			return []string{r.ID, r.Spec.Name, r.Spec.Team, r.Spec.Cluster, kindText(r), string(r.State), r.Requester, age(r.CreatedAt), r.Impact.Text}
@@ -61,6 +60,9 @@ func (t *target) findRequest(ctx context.Context, c *client.Client, name string)
 		}
 	}
 	e, err := t.find(ctx, c, name)
+	if _, unknown := errors.AsType[unknownNameError](err); unknown {
+		return t.findAsked(ctx, c, name)
+	}
 	if err != nil {
 		return endpoint.Request{}, err
 	}
@@ -68,6 +70,23 @@ func (t *target) findRequest(ctx context.Context, c *client.Client, name string)
 		return endpoint.Request{}, fmt.Errorf("%s has no open request; its last one, %s, was %s", e.Spec.Name, e.LastRequest.ID, e.LastRequest.State)
 	}
 	return c.Request(ctx, e.PendingRequest.ID)
+}
+
+// findAsked resolves REQUEST for an approver from outside the team, who sees the request but not its endpoint.
+func (t *target) findAsked(ctx context.Context, c *client.Client, name string) (endpoint.Request, error) {
+	found, err := c.Requests(ctx, string(endpoint.RequestPending), t.Team)
+	found = slices.DeleteFunc(found, func(r endpoint.Request) bool {
+		return r.EndpointID != name && (r.Spec.Name != name || !t.covers(r.Spec))
+	})
+	switch {
+	case err != nil:
+		return endpoint.Request{}, err
+	case len(found) == 0:
+		return endpoint.Request{}, fmt.Errorf(`no request or endpoint %q was found; "portal requests" shows the open requests that you can see`, name)
+	case len(found) > 1:
+		return endpoint.Request{}, fmt.Errorf(`%d requests are for an endpoint named %q; give an id from "portal requests", or narrow the name`, len(found), name)
+	}
+	return c.Request(ctx, found[0].ID)
 }
 
 func kindText(r endpoint.Request) string {

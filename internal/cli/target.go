@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -70,6 +71,18 @@ func (t *target) complete(cmd *cobra.Command, _ []string, prefix string) ([]cobr
 	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
+// covers reports whether a spec is within the flags.
+func (t *target) covers(s endpoint.Spec) bool {
+	return cmp.Or(t.Cluster, s.Cluster) == s.Cluster && cmp.Or(t.Team, s.Team) == s.Team && cmp.Or(t.Namespace, s.Namespace) == s.Namespace
+}
+
+// unknownNameError is a NAME of no endpoint that the caller sees.
+type unknownNameError string
+
+func (e unknownNameError) Error() string {
+	return fmt.Sprintf(`no endpoint %q was found; "portal list" shows those that you can see`, string(e))
+}
+
 // find resolves NAME.
 func (t *target) find(ctx context.Context, c *client.Client, name string) (endpoint.Endpoint, error) {
 	if uuid.Validate(name) == nil {
@@ -84,7 +97,7 @@ func (t *target) find(ctx context.Context, c *client.Client, name string) (endpo
 	case err != nil:
 		return endpoint.Endpoint{}, err
 	case len(found) == 0:
-		return endpoint.Endpoint{}, fmt.Errorf(`no endpoint %q was found; "portal list" shows those that you can see`, name)
+		return endpoint.Endpoint{}, unknownNameError(name)
 	case len(found) > 1:
 		lines := []string{fmt.Sprintf("%d endpoints are named %q; give an id, or narrow the name:", len(found), name)}
 		for _, e := range found {
