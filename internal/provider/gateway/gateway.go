@@ -21,7 +21,7 @@ type Provider struct{}
 
 // Info describes the provider.
 func (Provider) Info() provider.Info {
-	return provider.Info{Name: Name, Title: "Gateway API", Tested: "Real controller: Traefik's Gateway provider"}
+	return provider.Info{Name: Name, Title: "Gateway API", Tested: "Real controller: Traefik's Gateway provider. GRPCRoute: API server dry run only"}
 }
 
 // Traits leaves TLS out, since the Gateway's listeners hold the certificates.

@@ -26,7 +26,8 @@ type Provider struct{}
 func (Provider) Info() provider.Info {
 	return provider.Info{
 		Name: Name, Title: "Google Cloud load balancers", Cloud: endpoint.GCP, Dialects: []string{dialectService, dialectIngress},
-		Prefixes: []string{prefix, olderPrefix, "ingress.gcp.kubernetes.io/"}, Tested: "API server dry run only",
+		Prefixes: []string{prefix, olderPrefix, "ingress.gcp.kubernetes.io/"},
+		Tested:   "API server dry run only. ManagedCertificate and FrontendConfig: not even that",
 	}
 }
 
