@@ -49,7 +49,7 @@ func (s *Service) PreviewEnd(ctx context.Context, a endpoint.Actor, id string, h
 
 func (s *Service) checkedEnding(a endpoint.Actor, base store.Record, how Ending) *draft {
 	d := s.ending(a, base, how)
-	if !how.Release && base.Plan.Options["deletionProtection"].Bool() {
+	if !how.Release && deletionProtected(base.Plan) {
 		// The controller would hold the object for good, and a deleting endpoint takes no more changes.
 		d.Findings.Add(endpoint.Errorf("deletion-protected", "options.deletionProtection", "The load balancer has deletion protection.").
 			WithFix("Set deletionProtection to false first, and then delete the endpoint."))
@@ -57,6 +57,8 @@ func (s *Service) checkedEnding(a endpoint.Actor, base store.Record, how Ending)
 	d.decide(s.now())
 	return d
 }
+
+func deletionProtected(p endpoint.Plan) bool { return p.Options["deletionProtection"].Bool() }
 
 func (s *Service) ending(a endpoint.Actor, base store.Record, how Ending) *draft {
 	spec := base.Spec

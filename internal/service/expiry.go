@@ -29,10 +29,20 @@ func (s *Service) Extend(ctx context.Context, a endpoint.Actor, id string, until
 		}
 		d.Findings.Add(d.checkAgainstBase(s.now())...)
 		d.Findings.Add(s.classBook().lostRights(ctx, d.Request)...)
+		d.Findings.Add(blockedExpiry(d.Request)...)
 		d.weigh()
 		d.decide(s.now())
 		return s.submit(ctx, a, d, key)
 	})
+}
+
+// blockedExpiry warns of a deletion that the controller would refuse.
+func blockedExpiry(r endpoint.Request) endpoint.Findings {
+	if r.Spec.ExpiresAt == nil || !deletionProtected(r.Plan) {
+		return nil
+	}
+	return endpoint.Findings{endpoint.Warnf("expiry-blocked", "expiresAt", "Deletion protection would keep the load balancer running past its expiry, until someone turns it off in the cloud.").
+		WithFix("Set deletionProtection to false, or leave out the expiry.")}
 }
 
 // scheduleExpiry queues the reminder and the deletion. The job looks at what is due, so one that an extension

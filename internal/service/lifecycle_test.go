@@ -171,3 +171,14 @@ func TestWatchersStartWithTheCurrentStateAndShareEachChange(t *testing.T) {
 		t.Error("each watcher got a read of its own")
 	}
 }
+
+func TestAnExpiryThatDeletionProtectionWouldBlockIsWarnedOf(t *testing.T) {
+	t.Parallel()
+	for _, protected := range []bool{true, false} {
+		d := &draft{place: place{cfg: &config.Config{}}}
+		d.Spec.ExpiresAt, d.Plan.Options = new(time.Now()), endpoint.Options{"deletionProtection": endpoint.Bool(protected)}
+		if d.review(survey{}, time.Now()); d.Findings.Has("expiry-blocked") != protected {
+			t.Errorf("protected = %t: %+v", protected, d.Findings)
+		}
+	}
+}

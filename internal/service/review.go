@@ -19,6 +19,7 @@ import (
 func (d *draft) review(v survey, now time.Time) {
 	d.weigh()
 	d.price(v)
+	d.Findings.Add(blockedExpiry(d.Request)...)
 	d.decide(now)
 }
 
