@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/spelling"
 )
 
 // maxShapeFindings keeps the answer to a wholly wrong input short.
@@ -115,7 +116,7 @@ func (b *binder) bindStruct(n *Node, v reflect.Value, path string) {
 			foldEnum(v.Field(i), v.Type().Field(i).Tag.Get("enum"))
 		case len(b.findings) < maxShapeFindings:
 			fix := "Remove it. The fields here are " + strings.Join(names, ", ") + "."
-			if meant := Suggest(f.Key, names); meant != "" {
+			if meant := spelling.Suggest(f.Key, names); meant != "" {
 				fix = "Did you mean " + meant + "?"
 			}
 			b.add(f.Value, endpoint.Errorf(CodeUnknownField, field, "Unknown field %q.", field).WithFix("%s", fix))

@@ -1,11 +1,14 @@
 package policy
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/portico-portal/portico/internal/endpoint"
 )
 
 // Duration is a length of time, written as Go does (90s, 12h) or in whole days (30d).
@@ -44,4 +47,13 @@ func (d Duration) MarshalJSON() ([]byte, error) { return json.Marshal(d.String()
 func (d *Duration) UnmarshalJSON(data []byte) (err error) {
 	*d, err = ParseDuration(strings.Trim(string(data), `"`))
 	return err
+}
+
+// DurationField reads a duration that a user typed into a field. Empty is 0.
+func DurationField(field, text string) (time.Duration, error) {
+	d, err := ParseDuration(cmp.Or(strings.TrimSpace(text), "0s"))
+	if err != nil {
+		return 0, endpoint.ErrInvalid.With(endpoint.Errorf("invalid-value", field, "%v.", err).WithFix("Write a number with s, m, h or d."))
+	}
+	return d.Std(), nil
 }

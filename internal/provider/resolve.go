@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/spelling"
 )
 
 // resolve returns the options in effect: the table's defaults, the class's, the spec's, then the locked.
@@ -122,7 +123,7 @@ func unknownOption(p Provider, name string) endpoint.Finding {
 	for _, o := range p.Options() {
 		names = append(names, o.Name)
 	}
-	near := Closest(name, slices.Concat(names, slices.Sorted(maps.Keys(p.Info().Refuses))))
+	near := spelling.Suggest(name, slices.Concat(names, slices.Sorted(maps.Keys(p.Info().Refuses))))
 	if reason, ok := p.Info().Refuses[near]; ok {
 		return ignoredOption(name, reason)
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/spelling"
 )
 
 // NormalizeOptions gives each value its row's type and letter case, and drops empty ones. What it cannot read
@@ -133,7 +134,7 @@ func (o Option) format() Format {
 func (o Option) Validate(field string, v endpoint.Value) endpoint.Findings {
 	refuse := func(code, given string) endpoint.Findings {
 		f := endpoint.Errorf(code, field, "%s cannot be %q. It must be %s.", o.Label, given, o.Accepts()).WithFix("Correct it.")
-		if near := Closest(given, o.Values); near != "" {
+		if near := spelling.Suggest(given, o.Values); near != "" {
 			f = f.WithFix("Did you mean %s?", near)
 		} else if o.Example != "" {
 			f = f.WithFix("Correct it, for example to %s.", o.Example)

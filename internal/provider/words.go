@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/agext/levenshtein"
+	"github.com/portico-portal/portico/internal/spelling"
 )
 
 // maxListed keeps a message readable when a namespace has hundreds of Services.
@@ -21,26 +21,9 @@ func Join(items []string, conjunction string) string {
 	return strings.Join(items[:len(items)-1], ", ") + " " + conjunction + " " + items[len(items)-1]
 }
 
-// Closest returns the candidate that word most likely misspells, or nothing when none is near.
-func Closest(word string, candidates []string) string {
-	fold := strings.NewReplacer("-", "", "_", "", ".", "")
-	word = fold.Replace(strings.ToLower(word))
-	best, limit := "", min(len(word)/3+1, 4)
-	for _, candidate := range candidates {
-		folded := fold.Replace(strings.ToLower(candidate))
-		if len(word) > len(folded)+limit {
-			continue
-		}
-		if d := levenshtein.Distance(word, folded, nil); d <= limit {
-			best, limit = candidate, d-1
-		}
-	}
-	return best
-}
-
 // offerOneOf is the fix for a name that does not exist, given those that do.
 func offerOneOf(name string, existing []string, otherwise string) string {
-	switch near := Closest(name, existing); {
+	switch near := spelling.Suggest(name, existing); {
 	case len(existing) == 0:
 		return otherwise
 	case near != "" && len(existing) > 1:

@@ -30,7 +30,7 @@ type ReplicaOptions struct {
 // Serve starts a replica on a port and with a configuration of its own, and returns when it is ready. Stop ends it too.
 func (s *Sandbox) Serve(ctx context.Context, options ReplicaOptions) (*Replica, error) {
 	dir := s.path("replicas", options.Name)
-	port, err := process.StablePort(ctx, dir, "http")
+	port, err := process.StablePort(dir, "http")
 	if err != nil {
 		return nil, err
 	}

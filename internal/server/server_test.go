@@ -40,7 +40,7 @@ func start(t *testing.T, database string, provider *idp.Provider, roles ...serve
 	dir := t.TempDir()
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	sandboxtest.Check(t, err)
-	port, err := process.StablePort(t.Context(), dir, "metrics")
+	port, err := process.StablePort(dir, "metrics")
 	sandboxtest.Check(t, err)
 	r := &replica{url: "http://" + listener.Addr().String(), metricsURL: "http://" + process.Address(port) + "/metrics", path: filepath.Join(dir, "portal.yaml")}
 	r.settings = fmt.Sprintf("url: %s\nmetricsListen: %s\ndatabase: {url: %q}\noidc: {issuer: %q, clientId: %s, clientSecret: %s}\nplatform: {groups: [platform]}\n",

@@ -36,12 +36,12 @@ func (s *Service) Extend(ctx context.Context, a endpoint.Actor, id string, until
 	})
 }
 
-// blockedExpiry warns of a deletion that the controller would refuse.
+// blockedExpiry refuses an expiry whose deletion would hang, at a point where the endpoint takes no more changes.
 func blockedExpiry(r endpoint.Request) endpoint.Findings {
 	if r.Spec.ExpiresAt == nil || !deletionProtected(r.Plan) {
 		return nil
 	}
-	return endpoint.Findings{endpoint.Warnf("expiry-blocked", "expiresAt", "Deletion protection would keep the load balancer running past its expiry, until someone turns it off in the cloud.").
+	return endpoint.Findings{endpoint.Errorf("expiry-blocked", "expiresAt", "Deletion protection would keep the load balancer running past its expiry.").
 		WithFix("Set deletionProtection to false, or leave out the expiry.")}
 }
 

@@ -172,12 +172,12 @@ func TestWatchersStartWithTheCurrentStateAndShareEachChange(t *testing.T) {
 	}
 }
 
-func TestAnExpiryThatDeletionProtectionWouldBlockIsWarnedOf(t *testing.T) {
+func TestAnExpiryThatDeletionProtectionWouldBlockIsRefused(t *testing.T) {
 	t.Parallel()
 	for _, protected := range []bool{true, false} {
 		d := &draft{place: place{cfg: &config.Config{}}}
 		d.Spec.ExpiresAt, d.Plan.Options = new(time.Now()), endpoint.Options{"deletionProtection": endpoint.Bool(protected)}
-		if d.review(survey{}, time.Now()); d.Findings.Has("expiry-blocked") != protected {
+		if d.review(survey{}, time.Now()); d.Findings.Of(endpoint.SeverityError).Has("expiry-blocked") != protected {
 			t.Errorf("protected = %t: %+v", protected, d.Findings)
 		}
 	}

@@ -94,7 +94,7 @@ func (b *bench) start(ctx context.Context) (err error) {
 		return err
 	}
 	b.backend = httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
-	port, err := process.StablePort(ctx, b.dir, "metrics")
+	port, err := process.StablePort(b.dir, "metrics")
 	if err != nil {
 		return err
 	}

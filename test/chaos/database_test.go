@@ -137,7 +137,7 @@ func (w *world) startPgBouncer() string {
 	w.t.Helper()
 	u, err := url.Parse(w.database)
 	w.check(err)
-	port, err := process.FreePort(w.t.Context())
+	port, err := process.FreePort()
 	w.check(err)
 	password, _ := u.User.Password()
 	// It is handed over as an open file, because PgBouncer drops root and could not reach the test's folder.

@@ -84,7 +84,7 @@ func (c container) start(t *testing.T, port int, paths []string, addresses ...st
 
 func freePort(t *testing.T) int {
 	t.Helper()
-	port, err := process.FreePort(t.Context())
+	port, err := process.FreePort()
 	sandboxtest.Check(t, err)
 	return port
 }

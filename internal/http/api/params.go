@@ -3,10 +3,8 @@ package api
 import (
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/portico-portal/portico/internal/endpoint"
-	"github.com/portico-portal/portico/internal/policy"
 	"github.com/portico-portal/portico/internal/service"
 )
 
@@ -71,18 +69,6 @@ func versionOf(ifMatch string) int64 {
 		}
 	}
 	return version
-}
-
-// duration reads a field such as "12h" or "30d". Empty is 0.
-func duration(field, text string) (time.Duration, error) {
-	if text == "" {
-		return 0, nil
-	}
-	d, err := policy.ParseDuration(text)
-	if err != nil {
-		return 0, endpoint.ErrInvalid.With(endpoint.Errorf("invalid-value", field, "%v.", err).WithFix("Write a number with s, m, h or d."))
-	}
-	return d.Std(), nil
 }
 
 // orZero reads an optional body.

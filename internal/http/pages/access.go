@@ -2,10 +2,8 @@ package pages
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/portico-portal/portico/internal/auth"
-	"github.com/portico-portal/portico/internal/endpoint"
 	"github.com/portico-portal/portico/internal/policy"
 	"github.com/portico-portal/portico/web/ui"
 	"github.com/portico-portal/portico/web/views"
@@ -22,11 +20,11 @@ func (s *site) profileWith(c *call, issued *auth.NewToken) (ui.Page, error) {
 
 // createToken answers with the page itself, because a redirect would have to carry the secret.
 func (s *site) createToken(c *call) (ui.Page, error) {
-	lifetime, err := duration("lifetime", c.form("lifetime"))
+	lifetime, err := policy.DurationField("lifetime", c.form("lifetime"))
 	var issued auth.NewToken
 	if err == nil {
 		issued, err = s.Auth.CreateToken(c.ctx, c.actor, auth.TokenRequest{
-			Name: c.form("name"), Team: c.form("team"), ReadOnly: c.ticked("readOnly"), Lifetime: lifetime.Std(),
+			Name: c.form("name"), Team: c.form("team"), ReadOnly: c.ticked("readOnly"), Lifetime: lifetime,
 		})
 	}
 	if err != nil {
@@ -34,15 +32,6 @@ func (s *site) createToken(c *call) (ui.Page, error) {
 		return s.profile(c)
 	}
 	return s.profileWith(c, &issued)
-}
-
-// duration reads a length of time, which is zero if the text is empty.
-func duration(field, text string) (policy.Duration, error) {
-	d, err := policy.ParseDuration(cmp.Or(strings.TrimSpace(text), "0s"))
-	if err != nil {
-		return 0, endpoint.ErrInvalid.With(endpoint.Errorf("invalid-value", field, "%v.", err).WithFix("Correct it, or leave it empty."))
-	}
-	return d, nil
 }
 
 func (s *site) revokeToken(c *call) (string, error) {

@@ -49,12 +49,12 @@ func (s *site) policy(c *call) (ui.Page, error) {
 }
 
 func (s *site) tryRule(c *call) (endpoint.Page[service.Trial], error) {
-	lifetime, lifetimeErr := duration("maxLifetime", c.param("maxLifetime"))
+	lifetime, lifetimeErr := policy.DurationField("maxLifetime", c.param("maxLifetime"))
 	approvals, approvalsErr := number("approvals", c.param("approvals"))
 	if err := cmp.Or(lifetimeErr, approvalsErr); err != nil {
 		return endpoint.Page[service.Trial]{}, err
 	}
-	rule := policy.Rule{When: c.param("when"), Action: endpoint.Outcome(c.param("action")), MaxLifetime: lifetime}
+	rule := policy.Rule{When: c.param("when"), Action: endpoint.Outcome(c.param("action")), MaxLifetime: policy.Duration(lifetime)}
 	switch rule.Action {
 	case endpoint.OutcomeDeny:
 		rule.Message = "The rule on trial denies this."

@@ -7,6 +7,7 @@ import (
 
 	"github.com/portico-portal/portico/internal/endpoint"
 	"github.com/portico-portal/portico/internal/manifest"
+	"github.com/portico-portal/portico/internal/spelling"
 )
 
 var (
@@ -40,11 +41,11 @@ func (l layout) ignored(chart string, values *manifest.Node, path string) endpoi
 
 func meantForService(key string) bool {
 	return strings.HasPrefix(key, "service.beta.kubernetes.io/") || strings.HasPrefix(key, "metallb.") ||
-		len(key) > len("serviceType") && manifest.Suggest(key, serviceSettings) != "" || key == "serviceType"
+		len(key) > len("serviceType") && spelling.Suggest(key, serviceSettings) != "" || key == "serviceType"
 }
 
 func consequence(key string) string {
-	if manifest.Suggest(key, []string{"loadBalancerIP"}) != "" {
+	if spelling.Suggest(key, []string{"loadBalancerIP"}) != "" {
 		return ": the Service gets a new address, not this static one"
 	}
 	return ""
@@ -55,7 +56,7 @@ func (l layout) fix(chart, key, path string) string {
 		return "Put the annotation under " + l.service + ".annotations."
 	}
 	for _, home := range []string{path, l.service, l.service + ".spec"} {
-		meant := manifest.Suggest(cmp.Or(otherNames[key], key), l.keys[home])
+		meant := spelling.Suggest(cmp.Or(otherNames[key], key), l.keys[home])
 		switch {
 		case meant == "":
 		case chart == Traefik && path == "service" && slices.Contains(traefikCopied(1), key):

@@ -7,6 +7,7 @@ import (
 
 	"github.com/portico-portal/portico/internal/endpoint"
 	"github.com/portico-portal/portico/internal/manifest"
+	"github.com/portico-portal/portico/internal/spelling"
 )
 
 // The codes of an object that departs from its schema, beside manifest.CodeUnknownField and CodeWrongType.
@@ -173,7 +174,7 @@ func (c *conformer) structure(n *manifest.Node, s *Schema, path string) *manifes
 			continue
 		}
 		field := manifest.Join(path, manifest.Clip(f.Key))
-		meant, fix := manifest.Suggest(f.Key, s.Names()), "Remove it."
+		meant, fix := spelling.Suggest(f.Key, s.Names()), "Remove it."
 		switch {
 		case meant != "":
 			fix = "Write " + meant + "."

@@ -15,6 +15,7 @@ import (
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/portico-portal/portico/internal/manifest"
+	"github.com/portico-portal/portico/internal/spelling"
 )
 
 // Schema is the shape of a value, taken from Kubernetes' own Go types.
@@ -122,7 +123,7 @@ func (o Object) Known() string {
 	// A kind with a slip in it must not pass as someone else's.
 	typed := strings.ToLower(norm.NFKC.String(strings.TrimSpace(o.Type())))
 	for kind := range kinds() {
-		if gap := len(typed) - len(kind); gap*gap <= 1 && manifest.Distance(typed, strings.ToLower(kind)) <= 1 {
+		if gap := len(typed) - len(kind); gap*gap <= 1 && spelling.Distance(typed, strings.ToLower(kind)) <= 1 {
 			return kind
 		}
 	}

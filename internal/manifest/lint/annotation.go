@@ -10,6 +10,7 @@ import (
 	"github.com/portico-portal/portico/internal/manifest/kube"
 	"github.com/portico-portal/portico/internal/provider"
 	"github.com/portico-portal/portico/internal/provider/aws"
+	"github.com/portico-portal/portico/internal/spelling"
 )
 
 // checkAnnotations finds the keys that no controller will act on where they stand.
@@ -45,7 +46,7 @@ func (s *subject) checkUnknownKey(key string) {
 	own := prefixOf(key)
 	switch {
 	case meant != "" && s.Annotations().Get(meant) != nil && own == "":
-	case meant != "" && (own != "" || prefix != "" || manifest.Distance(key, meant) <= 3):
+	case meant != "" && (own != "" || prefix != "" || spelling.Distance(key, meant) <= 3):
 		s.add(endpoint.Warnf("unknown-annotation", path, "The annotation %s is unknown to the controller, so it is ignored.", manifest.Clip(key)).WithFix("Did you mean %s?", meant))
 	case own != "" && !strings.Contains(own, "google") && !strings.Contains(own, "gke"): // Google's prefixes serve its other products too.
 		s.add(endpoint.Warnf("unknown-annotation", path, "The annotation %s is unknown to the controller, so it is ignored.", manifest.Clip(key)).

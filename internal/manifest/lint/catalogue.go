@@ -7,10 +7,10 @@ import (
 	"sync"
 
 	"github.com/portico-portal/portico/internal/endpoint"
-	"github.com/portico-portal/portico/internal/manifest"
 	"github.com/portico-portal/portico/internal/manifest/kube"
 	"github.com/portico-portal/portico/internal/provider"
 	"github.com/portico-portal/portico/internal/provider/registry"
+	"github.com/portico-portal/portico/internal/spelling"
 )
 
 // reader is one controller's knowledge of one annotation.
@@ -126,10 +126,10 @@ func closest(key string) string {
 			domains = append(domains, knownDomain)
 		}
 	}
-	if meant := manifest.Suggest(domain, domains); meant != "" && manifest.Distance(strings.ToLower(domain), meant) <= 2 {
+	if meant := spelling.Suggest(domain, domains); meant != "" && spelling.Distance(strings.ToLower(domain), meant) <= 2 {
 		return meant + "/" + name
 	}
-	if meant := manifest.Suggest(name, names); meant != "" {
+	if meant := spelling.Suggest(name, names); meant != "" {
 		return domain + "/" + meant
 	}
 	// A word too few or too many, as in healthcheck-interval for healthcheck-interval-seconds.

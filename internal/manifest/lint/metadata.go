@@ -9,6 +9,7 @@ import (
 	"github.com/portico-portal/portico/internal/endpoint"
 	"github.com/portico-portal/portico/internal/manifest"
 	"github.com/portico-portal/portico/internal/manifest/kube"
+	"github.com/portico-portal/portico/internal/spelling"
 )
 
 // nameRule is one of the API server's rules for names.
@@ -42,7 +43,7 @@ func (s *subject) checkEnum(p kube.Part, values ...string) {
 		return
 	}
 	f := endpoint.Errorf("invalid-value", p.Path, "%s has the unsupported value %q. The values are %s, in that letter case.", p.Path, manifest.Clip(p.Text), strings.Join(values, ", "))
-	if meant := manifest.Suggest(p.Text, values); meant != "" {
+	if meant := spelling.Suggest(p.Text, values); meant != "" {
 		s.add(f.WithFix("Write %s.", meant))
 	} else {
 		s.add(f.WithFix("Use one of them."))

@@ -9,6 +9,7 @@ import (
 	"github.com/portico-portal/portico/internal/endpoint"
 	"github.com/portico-portal/portico/internal/manifest"
 	"github.com/portico-portal/portico/internal/manifest/kube"
+	"github.com/portico-portal/portico/internal/spelling"
 )
 
 // maxCompared bounds how many objects one object is compared with, which keeps a run linear.
@@ -113,8 +114,8 @@ func (s *subject) checkMisspelt(b kube.Backend) {
 	unnumbered := func(name string) string { return strings.TrimRight(name, "0123456789") }
 	for _, other := range idle {
 		// Short names, and names that end in a letter or number of their own, resemble each other by design.
-		typo := len(name) > 5 && manifest.Suggest(name, []string{other}) != "" && unnumbered(name) != unnumbered(other) && name[:len(name)-1] != other[:len(other)-1]
-		if other != name && (typo && manifest.Distance(name, other) <= 2 || stem(name) == stem(other)) {
+		typo := len(name) > 5 && spelling.Suggest(name, []string{other}) != "" && unnumbered(name) != unnumbered(other) && name[:len(name)-1] != other[:len(other)-1]
+		if other != name && (typo && spelling.Distance(name, other) <= 2 || stem(name) == stem(other)) {
 			s.add(endpoint.Warnf("service-not-found", b.Name.Path, "The backend Service %s is not found in these files, but the unused Service %s is.", name, other).
 				WithFix("Write %s, unless %s exists elsewhere.", other, name))
 		}

@@ -31,7 +31,7 @@ type Backend struct {
 
 // Start serves a namespace's backend on a port that is remembered in dir.
 func Start(ctx context.Context, dir, namespace string) (*Backend, error) {
-	port, err := process.StablePort(ctx, dir, namespace)
+	port, err := process.StablePort(dir, namespace)
 	if err != nil {
 		return nil, err
 	}

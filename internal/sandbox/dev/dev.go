@@ -112,7 +112,7 @@ func occupy(ctx context.Context, dir string) (release func() error, err error) {
 
 func listen(ctx context.Context, options Options) (listener net.Listener, port int, err error) {
 	if port = options.Port; port == 0 {
-		if port, err = process.StablePort(ctx, options.Dir, "portal"); err != nil {
+		if port, err = process.StablePort(options.Dir, "portal"); err != nil {
 			return nil, 0, err
 		}
 	}

@@ -66,7 +66,7 @@ func listen(ctx context.Context, earlier int) (net.Listener, error) {
 			return listener, nil
 		}
 	}
-	port, err := process.FreePort(ctx)
+	port, err := process.FreePort()
 	if err != nil {
 		return nil, err
 	}

@@ -52,7 +52,7 @@ func Start(ctx context.Context, options Options) (*Cluster, error) {
 	if err := process.EndLeftovers(ctx, options.Dir); err != nil {
 		return nil, err
 	}
-	port, err := process.StablePort(ctx, options.Dir, "kube-apiserver")
+	port, err := process.StablePort(options.Dir, "kube-apiserver")
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,7 @@ func StartEtcd(ctx context.Context, options EtcdOptions) (*Etcd, error) {
 	if err := process.EndLeftovers(ctx, options.Dir); err != nil {
 		return nil, err
 	}
-	clientPort, err := process.StablePort(ctx, options.Dir, "client")
+	clientPort, err := process.StablePort(options.Dir, "client")
 	if err != nil {
 		return nil, err
 	}

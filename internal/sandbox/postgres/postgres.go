@@ -49,7 +49,7 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 	if s.password, err = keep.Secret(filepath.Join(options.Dir, "password")); err != nil {
 		return nil, err
 	}
-	if s.port, err = process.StablePort(ctx, options.Dir, "postgres"); err != nil {
+	if s.port, err = process.StablePort(options.Dir, "postgres"); err != nil {
 		return nil, err
 	}
 	return s, s.Restart(ctx)

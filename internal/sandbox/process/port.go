@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"sync"
+	"syscall"
 )
 
 // Loopback is the only address that the sandbox binds or dials.
@@ -24,7 +25,7 @@ var handedOut sync.Map
 
 // FreePort picks a port below the range that the kernel gives to outgoing connections, so that it stays free
 // until a child binds it, and while that child restarts.
-func FreePort(ctx context.Context) (int, error) {
+func FreePort() (int, error) {
 	const first, count, attempts = 10_000, 20_000, 200
 	var err error
 	for range attempts {
@@ -32,7 +33,7 @@ func FreePort(ctx context.Context) (int, error) {
 		if _, taken := handedOut.LoadOrStore(port, true); taken {
 			continue
 		}
-		if err = bindable(ctx, port); err == nil {
+		if err = bindable(port); err == nil {
 			return port, nil
 		}
 	}
@@ -40,17 +41,17 @@ func FreePort(ctx context.Context) (int, error) {
 }
 
 // StablePort returns the port remembered in dir under a name. It picks another only when that one is taken.
-func StablePort(ctx context.Context, dir, name string) (int, error) {
+func StablePort(dir, name string) (int, error) {
 	path := filepath.Join(dir, name+".port")
 	data, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return 0, err
 	}
-	if port, err := strconv.Atoi(string(data)); err == nil && bindable(ctx, port) == nil {
+	if port, err := strconv.Atoi(string(data)); err == nil && bindable(port) == nil {
 		handedOut.Store(port, true)
 		return port, nil
 	}
-	port, err := FreePort(ctx)
+	port, err := FreePort()
 	if err != nil {
 		return 0, err
 	}
@@ -65,10 +66,16 @@ func Listen(ctx context.Context, port int) (net.Listener, error) {
 	return new(net.ListenConfig).Listen(ctx, "tcp", Address(port))
 }
 
-func bindable(ctx context.Context, port int) error {
-	listener, err := Listen(ctx, port)
+// bindable binds without listening. A child that is being forked holds a copy of the socket for a moment, and
+// the copy of a listening one would keep the port from whoever was to have it.
+func bindable(port int) error {
+	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
 	if err != nil {
 		return err
 	}
-	return listener.Close()
+	syscall.CloseOnExec(socket)
+	return errors.Join(
+		syscall.SetsockoptInt(socket, syscall.SOL_SOCKET, syscall.SO_REUSEADDR, 1),
+		syscall.Bind(socket, &syscall.SockaddrInet4{Port: port, Addr: [4]byte{127, 0, 0, 1}}),
+		syscall.Close(socket))
 }

@@ -57,7 +57,7 @@ func TestAProcessThatOnlyHasALeftoversIDIsLeftAlone(t *testing.T) {
 func TestAStablePortChangesOnlyWhenItIsTaken(t *testing.T) {
 	dir := t.TempDir()
 	port := func() int {
-		port, err := StablePort(t.Context(), dir, "web")
+		port, err := StablePort(dir, "web")
 		if err != nil {
 			t.Fatal(err)
 		}

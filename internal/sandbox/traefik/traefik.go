@@ -49,9 +49,9 @@ func Start(ctx context.Context, options Options) (*Traefik, error) {
 	if err := process.EndLeftovers(ctx, options.Dir); err != nil {
 		return nil, err
 	}
-	web, webErr := process.StablePort(ctx, options.Dir, "web")
-	secure, secureErr := process.StablePort(ctx, options.Dir, "websecure")
-	ping, pingErr := process.StablePort(ctx, options.Dir, "ping")
+	web, webErr := process.StablePort(options.Dir, "web")
+	secure, secureErr := process.StablePort(options.Dir, "websecure")
+	ping, pingErr := process.StablePort(options.Dir, "ping")
 	if err := errors.Join(webErr, secureErr, pingErr); err != nil {
 		return nil, err
 	}

@@ -1,4 +1,5 @@
-package manifest
+// Package spelling finds the known word behind a misspelt one.
+package spelling
 
 import (
 	"strings"
