@@ -14,10 +14,7 @@ import (
 // It returns nil if that gives the approved objects. Comparing results, and not versions, is what notices
 // a changed renderer. The draft has errors if the spec no longer fits the class.
 func (s *Service) rerender(ctx context.Context, known classBook, e store.Record) *draft {
-	if e.Revision == 0 || e.Kind.Ends() {
-		return nil
-	}
-	class, ok := known.find(ctx, e.Spec.Cluster, e.Spec.Class)
+	class, ok := known.liveClass(ctx, e)
 	if !ok {
 		return nil
 	}

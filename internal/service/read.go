@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -29,18 +30,36 @@ func (s *Service) Endpoints(ctx context.Context, a endpoint.Actor, f EndpointFil
 		return endpoint.Page[endpoint.Endpoint]{}, err
 	}
 	found, err := s.store.Search(ctx, store.ScopeOf(a), f)
+	if err != nil {
+		return endpoint.Page[endpoint.Endpoint]{}, err
+	}
 	out, known := endpoint.Page[endpoint.Endpoint]{Items: make([]endpoint.Endpoint, len(found.Items)), Next: found.Next}, s.classBook()
+	unjudged := map[string]int{}
 	for i, e := range found.Items {
-		out.Items[i] = s.present(ctx, known, e)
+		outdated, judged := s.judged(ctx, known, e)
+		if out.Items[i] = s.dress(known, e, outdated); !judged {
+			unjudged[e.ID] = i
+		}
+	}
+	if len(unjudged) == 0 {
+		return out, nil
+	}
+	whole, err := s.store.Records(ctx, slices.Collect(maps.Keys(unjudged)))
+	for _, e := range whole {
+		out.Items[unjudged[e.ID]] = s.present(ctx, known, e)
 	}
 	return out, err
 }
 
-// present adds what follows from today's configuration, and leaves out what only the worker needs.
+// present needs a record with its whole plan.
 func (s *Service) present(ctx context.Context, known classBook, e store.Record) endpoint.Endpoint {
+	return s.dress(known, e, s.outdated(ctx, known, e))
+}
+
+// dress adds what follows from today's configuration, and leaves out what only the worker needs.
+func (s *Service) dress(known classBook, e store.Record, outdated bool) endpoint.Endpoint {
 	cluster, _ := known.cfg.Cluster(e.Spec.Cluster)
-	e.Simulated, e.Memo = cluster.Simulated, ""
-	e.Outdated = s.rerender(ctx, known, e) != nil
+	e.Simulated, e.Outdated, e.Memo = cluster.Simulated, outdated, ""
 	if e.DriftPause != nil && !e.DriftPause.Until.After(s.now()) {
 		e.DriftPause = nil
 	}

@@ -50,6 +50,7 @@ type Service struct {
 	now      func() time.Time
 	patience time.Duration // clusterTimeout, but for tests on a loaded machine.
 
+	verdicts     verdicts
 	discoveries  sync.Map // By cluster name, a *discovery.
 	hub          *hub
 	approvalWait prometheus.Histogram

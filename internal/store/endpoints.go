@@ -18,11 +18,11 @@ type Record struct {
 	AppliedRevision int
 }
 
-func toRecord(e db.GetEndpointsRow) Record {
-	r := Record{RequestID: e.RequestID, Kind: e.Kind, Plan: e.Plan, AppliedRevision: e.AppliedRevision, Endpoint: endpoint.Endpoint{
+func toRecord(e db.GetEndpointsRow, plan endpoint.Plan) Record {
+	r := Record{RequestID: e.RequestID, Kind: e.Kind, Plan: plan, AppliedRevision: e.AppliedRevision, Endpoint: endpoint.Endpoint{
 		ID: e.ID, Spec: e.Spec, Revision: e.Revision, Status: e.Status, Version: e.Version,
 		LastRequest: endpoint.RequestRef{ID: e.LastID, Kind: e.LastKind, State: e.LastState},
-		Provider:    e.Plan.Class.Provider, Summary: e.Plan.Summary, DNSName: e.Plan.DNSName, Adopted: e.Plan.Adopt != nil,
+		Provider:    plan.Class.Provider, Summary: plan.Summary, DNSName: plan.DNSName, Adopted: plan.Adopt != nil,
 		DriftPause: e.DriftPause, CreatedAt: e.CreatedAt, UpdatedAt: e.UpdatedAt,
 	}}
 	if e.LastState.Open() {
@@ -44,8 +44,18 @@ func unwatchedSince(unreachable, renewed *time.Time, lapsed bool) *time.Time {
 
 // Records reads endpoints by id, newest first.
 func (r reader) Records(ctx context.Context, ids []string) ([]Record, error) {
-	rows, err := r.q.GetEndpoints(ctx, ids)
-	return convert(rows, toRecord), wrap("read endpoints", err)
+	return r.records(ctx, db.GetEndpointsParams{Ids: ids, WholePlan: true})
+}
+
+func (r reader) records(ctx context.Context, which db.GetEndpointsParams) ([]Record, error) {
+	rows, err := r.q.GetEndpoints(ctx, which)
+	records := make([]Record, len(rows))
+	for i := 0; err == nil && i < len(rows); i++ {
+		var plan endpoint.Plan
+		plan, err = endpoint.Decode[endpoint.Plan](rows[i].PlanJson)
+		records[i] = toRecord(rows[i], plan)
+	}
+	return records, wrap("read endpoints", err)
 }
 
 // Record reads one endpoint.

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/store/db"
 )
 
 // EndpointFilter narrows a list of endpoints. Empty fields match everything.
@@ -24,8 +25,8 @@ type EndpointFilter struct {
 	Paging
 }
 
-// Search lists endpoints, newest first. The query holds only the conditions in use, which sqlc cannot
-// express, so that Postgres picks the index that fits them.
+// Search lists endpoints, newest first. Their plans hold only what the Endpoint shows of them.
+// The query has only the conditions in use, which sqlc cannot express, so that Postgres picks the index that fits them.
 func (s *Store) Search(ctx context.Context, scope Scope, f EndpointFilter) (endpoint.Page[Record], error) {
 	before, err := f.beforeID()
 	if err != nil {
@@ -48,18 +49,23 @@ func (s *Store) Search(ctx context.Context, scope Scope, f EndpointFilter) (endp
 	default:
 		where = append(where, "phase <> 'deleted'")
 	}
-	from := "endpoints"
+	query := "SELECT id FROM endpoints WHERE " + strings.Join(where, " AND ") + " ORDER BY id DESC LIMIT @most"
 	if term := strings.ToLower(endpoint.CleanHost(f.Search)); term != "" {
-		from = "endpoint_terms JOIN endpoints ON id = endpoint_id"
-		where, args["term"] = append(where, "strpos(terms, @term) > 0"), term
+		// OFFSET 0 fixes the order of work: scan the narrow table, and look up only the matches. Left to itself,
+		// Postgres expects many and walks the wide one.
+		query = `SELECT endpoint_id
+			FROM (SELECT endpoint_id FROM endpoint_terms WHERE strpos(terms, @term) > 0 ORDER BY 1 DESC OFFSET 0) AS found,
+			LATERAL (SELECT FROM endpoints WHERE id = endpoint_id AND ` + strings.Join(where, " AND ") + ` OFFSET 0) AS allowed
+			ORDER BY 1 DESC LIMIT @most`
+		args["term"] = term
 	}
 
-	rows, _ := s.pool.Query(ctx, "SELECT id FROM "+from+" WHERE "+strings.Join(where, " AND ")+" ORDER BY id DESC LIMIT @most", args)
+	rows, _ := s.pool.Query(ctx, query, args)
 	ids, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {
 		return endpoint.Page[Record]{}, wrap("search endpoints", err)
 	}
 	found := page(f.Paging, ids, func(id string) string { return id })
-	records, err := s.Records(ctx, found.Items)
+	records, err := s.records(ctx, db.GetEndpointsParams{Ids: found.Items})
 	return endpoint.Page[Record]{Items: records, Next: found.Next}, err
 }

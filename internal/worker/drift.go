@@ -42,8 +42,20 @@ func (f fight) after(now time.Time) fight {
 
 func fightKey(d endpoint.Drift) string { return d.Object.String() + " " + d.Field }
 
+// compare finds drift. Most passes are woken by something else, and meet objects that it has already found clean.
 func (p *pass) compare() []endpoint.Drift {
-	return diagnose.Drift(p.plan, slices.DeleteFunc(slices.Clone(p.objects), func(l endpoint.Live) bool { return l.DeletedAt != nil }))
+	var versions []string
+	for _, live := range p.objects {
+		versions = append(versions, live.UID, live.ResourceVersion)
+	}
+	if len(versions) > 0 && slices.Equal(versions, p.r.clean) {
+		return nil
+	}
+	drift := diagnose.Drift(p.plan, slices.DeleteFunc(slices.Clone(p.objects), func(l endpoint.Live) bool { return l.DeletedAt != nil }))
+	if len(drift) == 0 {
+		p.r.clean = versions
+	}
+	return drift
 }
 
 // mindDrift tells of each difference once, and repairs it unless the class, a pause or a fight says not to.

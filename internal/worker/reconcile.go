@@ -186,6 +186,7 @@ func (p *pass) submit(resend bool) {
 	r, report := p.r, p.report
 	if resend || len(report.Events) > 0 || !same(report.Status, r.work.Status) || !slices.Equal(report.Inventory, r.work.Inventory) ||
 		report.AppliedRevision != r.work.AppliedRevision || report.HeldRevision != r.work.HeldRevision {
+		p.reports.busy.Store(p.queue.Len() > backlog)
 		p.reports.submit(report)
 	}
 	r.work.Progress = report.Progress

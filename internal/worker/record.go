@@ -51,6 +51,8 @@ type attempt struct {
 	failure *diagnose.Apply
 	retryAt time.Time
 	under   *view
+	// clean holds the UIDs and resource versions of the objects when they last had no drift.
+	clean []string
 	// noticed is the drift that people have been told of.
 	noticed []endpoint.Drift
 	fights  map[string]fight

@@ -4,19 +4,27 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/portico-portal/portico/internal/endpoint"
 	"github.com/portico-portal/portico/internal/store"
 )
 
-const reportsAtOnce = 64
+const (
+	reportsAtOnce = 64
+	// With more than backlog endpoints queued, commits wait for gather, since a commit for each would slow them all.
+	backlog = 32
+	gather  = 100 * time.Millisecond
+)
 
 // reporter commits reports behind the reconcilers' backs. One that comes alone is written at once; those that
 // come during a commit share the next. A crash loses only what the next owner works out again.
 type reporter struct {
 	*term
 	wake signal
+	// busy is set while the reconcilers have a backlog.
+	busy atomic.Bool
 
 	mu      sync.Mutex
 	waiting map[string]store.Report
@@ -63,6 +71,9 @@ func (r *reporter) run(ctx context.Context) {
 		case written == 0:
 			pause(ctx, time.Hour, r.wake)
 		default:
+			if written < most && r.busy.Load() {
+				pause(ctx, gather, nil)
+			}
 			most = min(most*2, reportsAtOnce)
 		}
 	}

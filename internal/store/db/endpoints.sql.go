@@ -38,15 +38,23 @@ func (q *Queries) ExpiredEndpointIDs(ctx context.Context, now time.Time) ([]stri
 
 const getEndpoints = `-- name: GetEndpoints :many
 SELECT e.id, e.spec, e.revision, e.applied_revision, e.version, e.status, e.drift_pause, e.request_id, e.created_at, e.updated_at,
-       r.plan, r.kind, l.id AS last_id, l.kind AS last_kind, l.state AS last_state,
+       (CASE WHEN $1::boolean THEN r.plan ELSE jsonb_build_object(
+           'summary', r.plan -> 'summary', 'dnsName', r.plan -> 'dnsName', 'adopt', r.plan -> 'adopt',
+           'class', jsonb_build_object('provider', r.plan #> '{class,provider}')) END)::jsonb AS plan_json,
+       r.kind, l.id AS last_id, l.kind AS last_kind, l.state AS last_state,
        c.unreachable_since, c.renewed_at, coalesce(c.renewed_at < now() - interval '20 seconds', false)::boolean AS lease_lapsed
 FROM endpoints e
 JOIN requests r ON r.id = e.request_id
 JOIN requests l ON l.id = e.last_request_id
 LEFT JOIN clusters c ON c.name = e.cluster
-WHERE e.id = ANY ($1::uuid[])
+WHERE e.id = ANY ($2::uuid[])
 ORDER BY e.id DESC
 `
+
+type GetEndpointsParams struct {
+	WholePlan bool
+	Ids       []string
+}
 
 type GetEndpointsRow struct {
 	ID               string
@@ -59,7 +67,7 @@ type GetEndpointsRow struct {
 	RequestID        string
 	CreatedAt        time.Time
 	UpdatedAt        time.Time
-	Plan             endpoint.Plan
+	PlanJson         []byte
 	Kind             endpoint.RequestKind
 	LastID           string
 	LastKind         endpoint.RequestKind
@@ -69,8 +77,8 @@ type GetEndpointsRow struct {
 	LeaseLapsed      bool
 }
 
-func (q *Queries) GetEndpoints(ctx context.Context, ids []string) ([]GetEndpointsRow, error) {
-	rows, err := q.db.Query(ctx, getEndpoints, ids)
+func (q *Queries) GetEndpoints(ctx context.Context, arg GetEndpointsParams) ([]GetEndpointsRow, error) {
+	rows, err := q.db.Query(ctx, getEndpoints, arg.WholePlan, arg.Ids)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +97,7 @@ func (q *Queries) GetEndpoints(ctx context.Context, ids []string) ([]GetEndpoint
 			&i.RequestID,
 			&i.CreatedAt,
 			&i.UpdatedAt,
-			&i.Plan,
+			&i.PlanJson,
 			&i.Kind,
 			&i.LastID,
 			&i.LastKind,
