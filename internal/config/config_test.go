@@ -24,7 +24,9 @@ func TestEachFaultNamesItsKey(t *testing.T) {
 	t.Parallel()
 	for more, says := range map[string]string{
 		"team: []":                              `unknown field "team"`,
-		"url: again":                            "already set",
+		"url: again":                            "line 6",
+		"teams:\n\t- name: a":                   "line 7: The line is indented with a tab",
+		"---\nteams: []":                        "several YAML documents",
 		"teams: [{name: a}, {name: a}]":         "teams[a].name: an earlier entry",
 		"teams: [{name: a, hosts: ['a b']}]":    "teams[a].hosts[a b]",
 		"teams: [{name: a, namespaces: ['[']}]": "teams[a].namespaces",

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/portico-portal/portico/internal/manifest"
 )
 
 // Load reads and checks a portal.yaml. The error lists every fault, one to a line.
@@ -25,6 +27,15 @@ func Load(path string) (*Config, error) {
 
 // Parse checks the content of a portal.yaml. Relative paths in it start at dir.
 func Parse(data []byte, dir string) (*Config, error) {
+	// The reader of users' files names the line and the cause of what the decoder below would only stumble over.
+	documents, err := manifest.Decode(manifest.File{Data: data})
+	if err != nil {
+		f := manifest.AsFinding(err)
+		return nil, fmt.Errorf("line %d: %s %s", f.Line, f.Message, f.Fix)
+	}
+	if len(documents) > 1 {
+		return nil, errors.New("the file holds several YAML documents, and only one is read: remove the --- between them")
+	}
 	c := defaults()
 	if err := yaml.UnmarshalStrict(data, &c); err != nil {
 		return nil, errors.New(decoderNoise.Replace(err.Error()))

@@ -2,6 +2,7 @@
 package spelling
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/agext/levenshtein"
@@ -19,7 +20,11 @@ func Suggest(word string, known []string) string {
 		if gap := len(folded) - len(word); gap > limit || -gap > limit {
 			continue
 		}
-		if distance := Distance(word, folded); distance <= limit {
+		distance := Distance(word, folded)
+		if distance == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(word))), slices.Sorted(slices.Values([]byte(folded)))) {
+			distance = 1 // Two letters that changed places are one slip.
+		}
+		if distance <= limit {
 			best, limit = candidate, distance-1
 		}
 	}
