@@ -12,7 +12,7 @@ import (
 
 func (b *bench) hang(ctx context.Context) (results []result, err error) {
 	n := b.scaled(latencySamples)
-	healthy, err := b.timeTrials(ctx, sandbox.Local, n)
+	healthy, err := b.timeTrials(ctx, n)
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +31,7 @@ func (b *bench) hang(ctx context.Context) (results []result, err error) {
 	if err := inParallel(ctx, len(stuck), len(stuck), func(ctx context.Context, i int) error { return b.approve(ctx, stuck[i]) }); err != nil {
 		return nil, fmt.Errorf("approve for the hung cluster: %w", err)
 	}
-	hung, err := b.timeTrials(ctx, sandbox.Local, n)
+	hung, err := b.timeTrials(ctx, n)
 	if err != nil {
 		return nil, err
 	}

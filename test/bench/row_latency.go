@@ -12,7 +12,7 @@ import (
 )
 
 func (b *bench) address(ctx context.Context) ([]result, error) {
-	l, err := b.timeTrials(ctx, sandbox.Local, b.scaled(latencySamples))
+	l, err := b.timeTrials(ctx, b.scaled(latencySamples))
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ func (b *bench) outcome(ctx context.Context, j *job, about sighting) (string, er
 }
 
 func (b *bench) approval(ctx context.Context) ([]result, error) {
-	l, err := b.timeTrials(ctx, sandbox.Local, b.scaled(latencySamples))
+	l, err := b.timeTrials(ctx, b.scaled(latencySamples))
 	if err != nil {
 		return nil, err
 	}

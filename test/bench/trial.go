@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/portico-portal/portico/internal/endpoint"
+	"github.com/portico-portal/portico/internal/sandbox"
 )
 
 // latencySamples is how often each latency is measured.
@@ -93,9 +94,9 @@ func (b *bench) timeAddress(ctx context.Context, t *trial) (watch, streams time.
 type latencies struct{ applied, watch, stream samples }
 
 // timeTrials takes n endpoints from approval to an address, after one that only warms up.
-func (b *bench) timeTrials(ctx context.Context, cluster string, n int) (l latencies, err error) {
+func (b *bench) timeTrials(ctx context.Context, n int) (l latencies, err error) {
 	for i := range n + 1 {
-		err := b.try(ctx, cluster, quietClass, func(ctx context.Context, t *trial) error {
+		err := b.try(ctx, sandbox.Local, quietClass, func(ctx context.Context, t *trial) error {
 			watch, stream, err := b.timeAddress(ctx, t)
 			if i > 0 {
 				l.applied, l.watch, l.stream = append(l.applied, t.applied), append(l.watch, watch), append(l.stream, stream)
